@@ -1,0 +1,1 @@
+"""Plotly figures, the offline report and the live dashboard."""

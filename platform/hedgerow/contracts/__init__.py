@@ -1,0 +1,1 @@
+"""What strategies, problems, surrogates and searches promise, and how they are found."""

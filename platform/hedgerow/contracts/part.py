@@ -1,0 +1,145 @@
+"""The base of strategies, problems, surrogates and searches: frozen options that know their own type."""
+
+import importlib
+import importlib.util
+from collections.abc import Callable, Iterator, Mapping
+from typing import Annotated, Any, ClassVar, Self
+
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ModelWrapValidatorHandler,
+    PlainSerializer,
+    ValidationInfo,
+    model_serializer,
+    model_validator,
+)
+from pydantic_core import PydanticCustomError
+
+from hedgerow.contracts import registry
+from hedgerow.errors import InputError, suggest
+
+OPTIONS = ConfigDict(
+    frozen=True,
+    extra="forbid",
+    allow_inf_nan=False,
+    validate_default=True,
+    coerce_numbers_to_str=True,
+    use_attribute_docstrings=False,
+    defer_build=True,
+)
+
+
+def _find_code(value: Any, info: ValidationInfo) -> Any:
+    return registry.find_code(value, (info.context or {}).get("folder")) if isinstance(value, str) else value
+
+
+# An option that holds a function or class, written `file.py:name` in study files.
+Code = Annotated[Callable[..., Any], BeforeValidator(_find_code), PlainSerializer(registry.name_of)]
+
+
+def refuse_unknown_keys(given: Mapping[Any, Any], known: list[str]) -> None:
+    for key in given:
+        if key not in known:
+            hint = suggest(str(key), known)
+            raise PydanticCustomError("unknown_key", "unknown key '{key}'; {hint}", {"key": key, "hint": hint})
+
+
+class Part(BaseModel):
+    """Fields are options. Wherever a part is expected, `"name"` and `{"use": "name", **options}` will do."""
+
+    model_config = OPTIONS
+
+    kind: ClassVar[str]
+    version: ClassVar[int] = 1  # built-ins raise it whenever their results change
+    requires: ClassVar[tuple[str, ...]] = ()  # modules to check before launch and to import outside the timings
+    extra: ClassVar[str | None] = None  # Hedgerow's extra that installs them
+
+    label: str | None = Field(None, min_length=1, max_length=200, description="The name in results")
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _build(cls, value: Any, handler: ModelWrapValidatorHandler[Self], info: ValidationInfo) -> Self:
+        if isinstance(value, Part):
+            return handler(value)
+        context = info.context or {}
+        if isinstance(value, str) or callable(value):
+            value = {"use": value}
+        if not isinstance(value, Mapping) or ("use" not in value and "kind" in vars(cls)):
+            raise ValueError(f"expected the name of a {cls.kind}, or a mapping with `use: NAME` and its options")
+        options = dict(value)
+        if "use" in options:
+            use = options.pop("use")
+            found = use if callable(use) else registry.find(cls.kind, str(use), context.get("folder"))
+            if not (isinstance(found, type) and issubclass(found, cls)):
+                return cls.adopt(found, options, context)
+            return found.model_validate(options, context=context)
+        refuse_unknown_keys(options, list(cls.model_fields))
+        inherited = {
+            key: part for key, part in context.get("defaults", {}).items() if key in cls.model_fields.keys() - options
+        }
+        part = handler(options | inherited)
+        part.__pydantic_fields_set__.difference_update(inherited)
+        return part
+
+    @classmethod
+    def adopt(cls, code: Any, options: dict[str, Any], context: dict[str, Any]) -> Self:
+        """Make a part from something that is not one."""
+        raise ValueError(f"{registry.name_of(code)} is not a subclass of hedgerow.{cls.__name__}")
+
+    @model_serializer(mode="plain")
+    def spec(self) -> dict[str, Any]:
+        """Plain data from which the same part can be built again."""
+        return {"use": registry.name_of(type(self)), **{key: _plain(value) for key, value in self}}
+
+    @property
+    def name(self) -> str:
+        """The label, or else the `use` value with the options that were given."""
+        if self.label:
+            return self.label
+        given = [f"{key}={_brief(value)}" for key, value in self if key in self.model_fields_set - {"label"}]
+        return _brief(type(self)) + (f"({', '.join(given)})" if given else "")
+
+    def parts(self) -> Iterator["Part"]:
+        """This part and all that are nested in its options."""
+        yield self
+        for _, value in self:
+            for item in value if isinstance(value, list | tuple) else [value]:
+                if isinstance(item, Part):
+                    yield from item.parts()
+
+    def check_installed(self) -> None:
+        for part in self.parts():
+            for module in part.requires:
+                if importlib.util.find_spec(module.partition(".")[0]) is None:
+                    fix = f"install Hedgerow's `{part.extra}` extra: pip install '.[{part.extra}]'"
+                    raise InputError(f"{part.name} needs the package {module}; {fix if part.extra else 'install it'}")
+
+    def prepare(self) -> None:
+        """Load what this part needs. Called before the clock starts."""
+        for module in self.requires:
+            importlib.import_module(module)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Part):
+        return value.spec()
+    if isinstance(value, BaseModel):
+        return value.model_dump(mode="json")
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    if isinstance(value, Mapping):
+        return {key: _plain(item) for key, item in value.items()}
+    return registry.name_of(value) if callable(value) else value
+
+
+def _brief(value: Any) -> str:
+    if isinstance(value, Part):
+        return value.name
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(_brief, value))}]"
+    if callable(value):
+        return registry.name_of(value).replace("\\", "/").rpartition("/")[2].removeprefix("__main__:")
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)

@@ -1,0 +1,52 @@
+"""What a problem promises."""
+
+from typing import Any, ClassVar, Self
+
+from hedgerow.contracts.part import Part
+from hedgerow.contracts.space import Space
+from hedgerow.numerics.arrays import Array
+
+
+class Problem(Part):
+    """Write `space` and `evaluate`; the rest is optional. All values are in the user's units and directions."""
+
+    kind: ClassVar[str] = "problem"
+
+    def space(self) -> Space:
+        """The variables, the objectives and, where one is known, the reference point."""
+        raise NotImplementedError(f"{type(self).__name__} must define space()")
+
+    def evaluate(self, x: Array) -> Array:
+        """n × d inputs → n × M noise-free values. NaN, infinity or an exception marks a failed evaluation."""
+        raise NotImplementedError(f"{type(self).__name__} must define evaluate(x)")
+
+    def measure(self, x: Array) -> tuple[Array, dict[str, Array]]:
+        """The values with any extra metrics (n each), which are stored but hidden from strategies."""
+        return self.evaluate(x), {}
+
+    def is_cheap(self) -> bool:
+        """Cheap batches are evaluated in one call. Otherwise each point is a task, and is stored at once."""
+        return False
+
+    def evaluation_timeout(self) -> float | None:
+        """Seconds after which one evaluation of an expensive problem counts as failed."""
+        return None
+
+    def best_front(self) -> Array | None:
+        """k × M points of the best known front; with one objective, [[optimum]]."""
+        return None
+
+    def best_hypervolume(self) -> float | None:
+        """The whole front's hypervolume at the reference point, where that is above the sampled `best_front`'s."""
+        return None
+
+    def for_seed(self, seed: int) -> Self:
+        """The instance that runs with this seed solve. Its space and best front must not depend on the seed."""
+        return self
+
+
+def problem(name: str, /, **options: Any) -> Problem:
+    """A problem by its registered name or `file.py:Name`."""
+    found = Problem.model_validate({"use": name, **options})
+    found.check_installed()
+    return found

@@ -1,0 +1,1 @@
+"""The round logic that studies and ask/tell share."""

@@ -1,0 +1,56 @@
+"""Where a run's pieces of work are computed. This form keeps all in one process; the engine has one on Ray."""
+
+import os
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+Result = TypeVar("Result")
+
+
+def cpu_clock() -> float:
+    """CPU seconds of this process and of the programs that it has run."""
+    times = os.times()
+    return time.process_time() + times.children_user + times.children_system
+
+
+@dataclass
+class Ledger:
+    """What happened during one proposal, in whichever process."""
+
+    fit_seconds: float = 0.0
+    remote_seconds: float = 0.0  # CPU time of actors and tasks
+    overlap_seconds: float = 0.0  # the part of it that ran beside the longest piece
+    actor_calls: int = 0
+    tasks: int = 0
+    read_budget: bool = False
+    fallbacks: list[str] = field(default_factory=list)
+
+    def absorb(self, other: "Ledger") -> None:
+        for name, value in vars(other).items():
+            own = getattr(self, name)
+            setattr(self, name, (own or value) if isinstance(own, bool) else own + value)
+
+    def add_remote(self, seconds: Sequence[float]) -> None:
+        self.remote_seconds += sum(seconds)
+        self.overlap_seconds += sum(seconds) - max(seconds, default=0)
+
+
+class Workers:
+    """Runs calls one after another. Other forms must give the same results, and enter their cost in the ledger."""
+
+    def map(self, calls: Sequence[Callable[[], Result]], ledger: Ledger, kind: str) -> list[Result]:
+        """Pieces of one search. Those of one `kind` cost about the same from round to round."""
+        return [call() for call in calls]
+
+    def consult(self, calls: Sequence[Callable[["Workers"], Result]], ledger: Ledger) -> list[Result | str]:
+        """Portfolio members, each given the workers that it may use. Text says why a member was lost."""
+        return [call(self) for call in calls]
+
+    def evaluate(
+        self, calls: Sequence[Callable[[], Result]], timeout: float | None
+    ) -> Iterator[tuple[int, Result | str]]:
+        """Expensive evaluations as they finish, by position. Text says why one was lost."""
+        for position, call in enumerate(calls):
+            yield position, call()

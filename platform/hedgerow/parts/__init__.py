@@ -1,0 +1,1 @@
+"""The shared parts that methods are made of."""

@@ -1,0 +1,98 @@
+"""Pointwise criteria: the shared multi-start search, and the shared Kriging Believer for batches."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+from pydantic import Field
+
+from hedgerow import numerics
+from hedgerow.contracts.context import Context
+from hedgerow.contracts.count import Count, resolve_count
+from hedgerow.contracts.proposal import Proposal
+from hedgerow.contracts.strategy import ModelBased
+from hedgerow.contracts.surrogate import Model
+from hedgerow.numerics.arrays import Array, Indices
+
+_CHUNK = 1024  # points scored at once, so that their correlations stay in cache
+
+
+@dataclass(frozen=True)
+class Score:
+    """A function of the unit cube, to be maximised."""
+
+    values: Callable[[Array], Array]  # p × d → p
+    with_gradients: Callable[[Array], tuple[Array, Array]]  # p × d → p, p × d
+
+    @classmethod
+    def of_prediction(cls, model: Model, formula: Callable[[Array, Array], Array]) -> "Score":
+        """For a formula that maps μ and σ (p × M each) to p values, row by row.
+
+        Its derivatives in μ and σ are central differences, taken in one call; those of μ and σ are analytic.
+        """
+
+        def with_gradients(points: Array) -> tuple[Array, Array]:
+            mean, std, d_mean, d_std = model.gradients(points)
+            p, m = mean.shape
+            centre = np.hstack([mean, std])  # p × 2M
+            step = np.hstack([np.maximum(1e-4 * std, 1e-11 * np.abs(mean)), 1e-4 * std])
+            signs = np.vstack([np.zeros(2 * m), np.eye(2 * m), -np.eye(2 * m)])
+            probes = (centre + signs[:, None] * step).reshape(-1, 2 * m)
+            values = formula(probes[:, :m], probes[:, m:]).reshape(-1, p)
+            slopes = (values[1 : 2 * m + 1] - values[2 * m + 1 :]).T / (2 * step)
+            return values[0], np.einsum("pk,pkd->pd", slopes, np.hstack([d_mean, d_std]))
+
+        return cls(lambda points: formula(*model.predict(points)), with_gradients)
+
+    def maximize(self, candidates: Array, restarts: int) -> tuple[Array, float]:
+        """The best point (d) and value that L-BFGS-B reaches from the best `restarts` of p × d candidates."""
+        values = np.concatenate([self.values(candidates[i : i + _CHUNK]) for i in range(0, len(candidates), _CHUNK)])
+        starts = candidates[np.argsort(-values, kind="stable")[:restarts]]
+
+        def negated(points: Array, which: Indices) -> tuple[Array, Array]:
+            values, gradients = self.with_gradients(points)
+            return -values, -gradients
+
+        points, losses = numerics.minimize_each(negated, starts)
+        return points[losses.argmin()], -float(losses.min())
+
+
+def believer_batch(model: Model, q: int, pick: Callable[[Model], Array]) -> Array:
+    """q × d points, each picked under a model that believes its own mean at those before."""
+    batch = [pick(model)]
+    while len(batch) < q:
+        model = model.believe(batch[-1][None])
+        batch.append(pick(model))
+    return np.array(batch)
+
+
+class Criterion(ModelBased):
+    """A strategy that maximises a score point by point. Write `formula`, or `score` for more control."""
+
+    log_scale: ClassVar[bool] = False  # whether the score is the logarithm of the criterion
+    requires = ("hedgerow.numerics.lbfgs",)
+
+    raw_samples: Count = Field(1024, description="Uniform points from which the starts are chosen")
+    restarts: int = Field(10, ge=1, le=10_000, description="L-BFGS-B starts")
+
+    def formula(self, model: Model, context: Context) -> Callable[[Array, Array], Array]:
+        """A function from μ and σ (p × M each) to p scores. Take the data from `model.y`, which holds the batch."""
+        raise NotImplementedError(f"{type(self).__name__} must define formula(model, context)")
+
+    def score(self, model: Model, context: Context) -> Score:
+        return Score.of_prediction(model, self.formula(model, context))
+
+    def maximize(self, score: Score, context: Context) -> Array:
+        """The best point (d) of a multi-start search."""
+        d = context.n_variables
+        point, value = score.maximize(context.rng.random((resolve_count(self.raw_samples, d), d)), self.restarts)
+        if not np.isfinite(value):
+            context.fallback("the criterion is nowhere finite: sampled uniformly")
+        return point
+
+    def propose(self, context: Context) -> Array | Proposal:
+        def pick(model: Model) -> Array:
+            return self.maximize(self.score(model, context), context)
+
+        return believer_batch(context.surrogate(self.surrogate), context.q, pick)

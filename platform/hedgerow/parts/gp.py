@@ -1,0 +1,131 @@
+"""The default surrogate: one exact Gaussian process per objective, on NumPy and LAPACK."""
+
+import math
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+from pydantic import Field
+
+from hedgerow import numerics
+from hedgerow.contracts.surrogate import Model, Surrogate, output_scale
+from hedgerow.numerics.arrays import Array, Indices, packed
+
+if TYPE_CHECKING:
+    from hedgerow.numerics.posterior import GaussianProcess
+
+_LIMIT = math.log(1e6)  # every hyperparameter stays within 10^±6
+
+
+class GpModel(Model):
+    """Independent processes, whose hyperparameters are in the units of x and y."""
+
+    def __init__(self, processes: list["GaussianProcess"]) -> None:
+        self.processes = processes
+        self.x, self.y = processes[0].x, np.column_stack([process.y for process in processes])
+
+    def mean(self, points: Array) -> Array:
+        return _by_objective([process.mean(points) for process in self.processes])
+
+    def predict(self, points: Array) -> tuple[Array, Array]:
+        mean, std = zip(*[process.predict(points) for process in self.processes])
+        return _by_objective(mean), _by_objective(std)
+
+    def mean_gradient(self, points: Array) -> tuple[Array, Array]:
+        mean, gradient = zip(*[process.mean_gradient(points) for process in self.processes])
+        return _by_objective(mean), _by_objective(gradient)
+
+    def gradients(self, points: Array) -> tuple[Array, Array, Array, Array]:
+        mean, std, d_mean, d_std = map(_by_objective, zip(*[process.gradients(points) for process in self.processes]))
+        return mean, std, d_mean, d_std
+
+    def believe(self, points: Array) -> "GpModel":
+        x, y = np.vstack([self.x, points]), np.vstack([self.y, self.mean(points)])
+        return GpModel([numerics.GaussianProcess(x, y[:, m], p.hyperparameters) for m, p in enumerate(self.processes)])
+
+    def noise(self) -> Array:
+        return np.array([process.hyperparameters.noise for process in self.processes])
+
+
+def _by_objective(arrays: Any) -> Array:
+    """M arrays of p × … as one of p × M × …"""
+    return np.array(arrays).swapaxes(0, 1).copy()
+
+
+class Gp(Surrogate):
+    """Exact Gaussian process. The defaults are those of BoTorch's SingleTaskGP."""
+
+    requires = ("hedgerow.numerics.likelihood", "hedgerow.numerics.lbfgs")
+
+    kernel: Literal["rbf", "matern"] = Field("rbf", description="RBF or Matérn 5/2")
+    ard: bool = Field(True, description="One lengthscale per variable")
+    output_scale: bool = Field(False, description="Learn the signal variance instead of fixing it at 1")
+    noise: float | None = Field(None, gt=0, description="A fixed noise variance; learnt by default")
+    mean: Literal["constant", "zero"] = Field("constant", description="The prior mean")
+    priors: bool = Field(True, description="BoTorch's log-normal priors and floors; otherwise maximum likelihood")
+    standardize: bool = Field(True, description="Fit outputs of zero mean and unit variance")
+    normalize: bool = Field(True, description="Measure distances in the unit cube instead of native units")
+    restarts: int = Field(0, ge=0, le=1000, description="Random starts added whenever the fit starts afresh")
+
+    def fit(self, x: Array, y: Array, bounds: Array, warm: Any, rng: np.random.Generator) -> tuple[Model, Any]:
+        """Starts from the last round's optimum. That may go stale, so fresh starts join it whenever the data have
+        grown by a fifth or by 25 points since they last did."""
+        n, (low, high) = len(x), bounds
+        afresh = warm is None or n >= min(1.2 * warm["afresh_at"], warm["afresh_at"] + 25)
+        centres, scales = (y.mean(axis=0), output_scale(y)) if self.standardize else np.outer([0, 1], [1] * y.shape[1])
+        widths = np.ones(len(low)) if self.normalize else high - low
+        processes, optima = [], []
+        for m, (centre, scale) in enumerate(zip(centres, scales)):
+            loss = _Loss(self, x * widths, (y[:, m] - centre) / scale)
+            starts = ([] if warm is None else [warm["optima"][m]]) + (loss.fresh_starts(rng) if afresh else [])
+            found, values = numerics.minimize_each(loss, np.array(starts), *loss.bounds, value_tolerance=1e-7)
+            optima.append(found[values.argmin()].tolist())
+            theta = loss.expand(np.array(optima[-1]))
+            *lengthscales, variance, noise = np.exp(theta)
+            constant = centre + scale * loss.likelihood(theta)[2]
+            fitted = numerics.Hyperparameters(
+                lengthscales / widths, variance * scale**2, noise * scale**2, constant, self.kernel == "matern"
+            )
+            processes.append(numerics.GaussianProcess(x, packed(y[:, m]), fitted))
+        return GpModel(processes), {"optima": optima, "afresh_at": n if afresh else warm["afresh_at"]}
+
+
+class _Loss:
+    """The negative log posterior per observation, over the free ones among θ = log(ℓ_1 … ℓ_d, variance, noise)."""
+
+    def __init__(self, spec: Gp, x: Array, y: Array) -> None:
+        from hedgerow.numerics.likelihood import Likelihood
+
+        self.n, d = x.shape
+        self.restarts = spec.restarts
+        self.likelihood = Likelihood(x, y, spec.kernel == "matern", spec.mean == "constant")
+        identity = np.eye(d + 2)
+        lengthscales = identity[:d] if spec.ard else identity[:d].sum(axis=0, keepdims=True)
+        self.free = np.vstack([lengthscales, identity[d:][[spec.output_scale, spec.noise is None]]])  # k × (d + 2)
+        self.fixed = identity[-1] * math.log(spec.noise or 1)
+
+        def per_free(lengthscale: float, variance: float, noise: float) -> Array:
+            return np.array([lengthscale] * d + [variance, noise])[self.free.argmax(axis=1)]
+
+        # ℓ ~ LogNormal(√2 + ½ ln d, √3) and noise ~ LogNormal(−4, 1) (Hvarfner et al., 2024); the variance has none.
+        self.location = per_free(math.sqrt(2) + math.log(d) / 2, 0, -4)
+        self.precision = per_free(1 / 3, 0, 1) * spec.priors
+        self.has_prior = 1.0 * (self.precision > 0)
+        floors = per_free(math.log(0.025), -_LIMIT, math.log(1e-4)) if spec.priors else -_LIMIT
+        self.bounds = floors, _LIMIT
+        # The priors' modes, in the units of the data.
+        width, power = (1.0 if spec.normalize else np.ptp(x, axis=0).max() or 1.0), np.mean(y**2) or 1.0
+        self.start = per_free(self.location[0] - 3 + math.log(width), math.log(power), -5)
+
+    def fresh_starts(self, rng: np.random.Generator) -> list[Array]:
+        return [self.start, *(self.start + rng.uniform(-3, 3, (self.restarts, len(self.start))))]
+
+    def expand(self, free: Array) -> Array:
+        return free @ self.free + self.fixed
+
+    def __call__(self, points: Array, which: Indices) -> tuple[Array, Array]:
+        """With t = log v, a log-normal prior on v adds t + (t − location)² · precision / 2."""
+        values, gradients, _ = zip(*map(self.likelihood, self.expand(points)))
+        offset = points - self.location
+        pull = self.precision * offset
+        values = values + points @ self.has_prior + 0.5 * np.vecdot(offset, pull)
+        return values / self.n, (gradients @ self.free.T + self.has_prior + pull) / self.n

@@ -1,0 +1,56 @@
+"""A store's results, as users and dashboards read them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from os import PathLike
+from typing import TYPE_CHECKING
+
+import pyarrow as pa
+
+from hedgerow.store.manifest import Manifest
+from hedgerow.store.manifest import ProblemInfo as ProblemInfo
+from hedgerow.store.store import Store
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Results:
+    """The three tables. Rows follow the study's order; each run's rounds and evaluations are contiguous and sorted."""
+
+    store: str
+    study: Manifest
+    arrow: dict[str, pa.Table]  # the same tables by name; far leaner than DataFrames where columns hold lists
+    damaged: tuple[str, ...] = ()  # log files that could not be read
+
+    @cached_property
+    def runs(self) -> "pd.DataFrame":
+        return self.arrow["runs"].to_pandas()
+
+    @cached_property
+    def rounds(self) -> "pd.DataFrame":
+        return self.arrow["rounds"].to_pandas()
+
+    @cached_property
+    def evaluations(self) -> "pd.DataFrame":
+        return self.arrow["evaluations"].to_pandas()
+
+    @cached_property
+    def problems(self) -> dict[str, ProblemInfo]:
+        """By label."""
+        return {problem.label: problem for problem in self.study.problems}
+
+    def __repr__(self) -> str:
+        return f"Results({self.store!r}: {', '.join(f'{len(table)} {name}' for name, table in self.arrow.items())})"
+
+
+def load(store: str | PathLike[str]) -> Results:
+    """The results of the store's current study. It only reads, so it is safe while the study runs."""
+    opened = Store(store)
+    return Results(opened.name, *opened.tables())
+
+
+def revision(store: str | PathLike[str]) -> str:
+    """A token that changes whenever `load` would give something new. It is cheap enough to poll."""
+    return Store(store).revision()

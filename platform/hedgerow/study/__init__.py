@@ -1,0 +1,1 @@
+"""Study files, and the grid of runs that they describe."""

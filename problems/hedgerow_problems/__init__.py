@@ -1,0 +1,1 @@
+"""The bundled problems, registered through entry points."""
