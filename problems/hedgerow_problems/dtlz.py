@@ -112,7 +112,7 @@ class Dtlz5(Dtlz):
     def _beyond_the_arc(self) -> Array:
         """A sample of the region that Huband et al. (2006) noticed.
 
-        The later angles may differ from π/4 by (π/4) g/(1 + g), and an optimal point has the least g that allows its own.
+        Later angles stay within (π/4) g/(1 + g) of π/4, and an optimal point has the least g that allows its angles.
         """
         import moocore
 
@@ -144,9 +144,8 @@ class Dtlz6(Dtlz5):
 
 
 def _sphere(angles: Array) -> Array:
-    """n × (M − 1) angles → n × M points of the unit sphere, in DTLZ's order."""
-    ones = np.ones((len(angles), 1))
-    return (np.cumprod(np.hstack([ones, np.cos(angles)]), axis=1) * np.hstack([np.sin(angles), ones]))[:, ::-1]
+    """n × (M − 1) angles → n × M points of the unit sphere."""
+    return sampling.nested_products(np.cos(angles), np.sin(angles))
 
 
 # h(t) = t (1 + sin 3πt) sets new records on [0, _PEAK] and on (_RETURN, _SUMMIT].

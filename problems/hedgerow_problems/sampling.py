@@ -36,6 +36,12 @@ def cube(size: int, d: int) -> Array:
     return np.outer(np.arange(size), ratio ** -np.arange(1.0, d + 1)) % 1
 
 
+def nested_products(a: Array, b: Array) -> Array:
+    """The form of DTLZ's and WFG's fronts: n × (M − 1) twice → n × M, (a₁a₂⋯, …, a₁a₂b₃, a₁b₂, b₁)."""
+    ones = np.ones((len(a), 1))
+    return (np.cumprod(np.hstack([ones, a]), axis=1) * np.hstack([b, ones]))[:, ::-1]
+
+
 def spread(values: Array, size: int) -> "numerics.Indices":
     """Which `size` of n × M values to keep: each objective's best, then always the one furthest from those kept."""
     if len(values) <= size:
