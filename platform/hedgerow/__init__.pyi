@@ -33,3 +33,4 @@ from .parts.criterion import believer_batch as believer_batch
 from .parts.gp import GpModel as GpModel
 from .contracts.space import Variables as Variables
 from .contracts.space import Objectives as Objectives
+from .errors import suggest as suggest

@@ -76,13 +76,18 @@ class Part(BaseModel):
             if not (isinstance(found, type) and issubclass(found, cls)):
                 return cls.adopt(found, options, context)
             return found.model_validate(options, context=context)
-        refuse_unknown_keys(options, list(cls.model_fields))
+        refuse_unknown_keys(options, [cls.option_key(field) for field in cls.model_fields])
         inherited = {
             key: part for key, part in context.get("defaults", {}).items() if key in cls.model_fields.keys() - options
         }
         part = handler(options | inherited)
         part.__pydantic_fields_set__.difference_update(inherited)
         return part
+
+    @classmethod
+    def option_key(cls, field: str) -> str:
+        """What users type for a field. An option called `name` needs an alias, as that attribute is taken."""
+        return cls.model_fields[field].alias or field
 
     @classmethod
     def adopt(cls, code: Any, options: dict[str, Any], context: dict[str, Any]) -> Self:
@@ -92,14 +97,16 @@ class Part(BaseModel):
     @model_serializer(mode="plain")
     def spec(self) -> dict[str, Any]:
         """Plain data from which the same part can be built again."""
-        return {"use": registry.name_of(type(self)), **{key: _plain(value) for key, value in self}}
+        return {"use": registry.name_of(type(self)), **{self.option_key(key): _plain(value) for key, value in self}}
 
     @property
     def name(self) -> str:
         """The label, or else the `use` value with the options that were given."""
         if self.label:
             return self.label
-        given = [f"{key}={_brief(value)}" for key, value in self if key in self.model_fields_set - {"label"}]
+        given = [
+            f"{self.option_key(key)}={_brief(value)}" for key, value in self if key in self.model_fields_set - {"label"}
+        ]
         return _brief(type(self)) + (f"({', '.join(given)})" if given else "")
 
     def parts(self) -> Iterator["Part"]:
