@@ -16,3 +16,6 @@ from .posterior import Hyperparameters as Hyperparameters
 from .region import MAX_EXACT_OBJECTIVES as MAX_EXACT_OBJECTIVES
 from .region import Region as Region
 from .region import greedy_hypervolume as greedy_hypervolume
+from .expected_hypervolume import LogExpectedHypervolume as LogExpectedHypervolume
+from .slsqp import minimize_each_constrained as minimize_each_constrained
+from .region import Gains as Gains

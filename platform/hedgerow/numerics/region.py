@@ -45,17 +45,45 @@ class Region:
         return _improvements(packed(candidates), packed(lower.T), packed(upper.T))
 
 
+class Gains:
+    """The hypervolume that each of p × M candidates would add to a region, while candidates are taken into it.
+
+    A gain can only shrink, so an old one is an upper bound, and only the leading ones are computed again.
+    """
+
+    def __init__(self, region: Region, candidates: Array) -> None:
+        self._region, self._candidates = region, candidates
+        self._bounds = region.improvement(candidates)
+        self._stale = np.zeros(len(candidates), dtype=bool)
+
+    def best(self, eligible: NDArray[np.bool_]) -> tuple[int, float]:
+        """The eligible row that gains most, and its gain. Ties go to the first."""
+        rows, count = np.flatnonzero(eligible), 32
+        while self._stale[best := rows[self._bounds[rows].argmax()]]:
+            leading = rows[self._stale[rows]]
+            if count < len(leading):
+                leading = leading[np.argpartition(-self._bounds[leading], count)[:count]]
+            self._bounds[leading], self._stale[leading] = self._region.improvement(self._candidates[leading]), False
+            count *= 4
+        return int(best), float(self._bounds[best])
+
+    def take(self, row: int) -> None:
+        """Add that candidate to the region."""
+        if self._region.add(self._candidates[[row]])[0] > 0:
+            self._stale = self._bounds > 0
+
+
 def greedy_hypervolume(region: Region, candidates: Array, count: int) -> list[int]:
     """Up to `count` rows, each adding the most hypervolume to those before it. Ties go to the first.
 
     The chosen candidates are added to `region`.
     """
+    gains, left = Gains(region, candidates), np.ones(len(candidates), dtype=bool)
     chosen: list[int] = []
     for _ in range(min(count, len(candidates))):
-        gains = region.improvement(candidates)
-        gains[chosen] = -1
-        chosen.append(int(gains.argmax()))
-        region.add(candidates[chosen[-1:]])
+        chosen.append(gains.best(left)[0])
+        gains.take(chosen[-1])
+        left[chosen[-1]] = False
     return chosen
 
 
