@@ -26,36 +26,56 @@ class Score:
     with_gradients: Callable[[Array], tuple[Array, Array]]  # p × d → p, p × d
 
     @classmethod
+    def of_slopes(cls, model: Model, formula: Callable[[Array, Array], tuple[Array, Array, Array]]) -> "Score":
+        """For a formula that maps μ and σ (p × M each) to p values and their derivatives in μ and σ (p × M each)."""
+
+        def with_gradients(points: Array) -> tuple[Array, Array]:
+            mean, std, d_mean, d_std = model.gradients(points)
+            values, by_mean, by_std = formula(mean, std)
+            return values, (by_mean[:, None] @ d_mean + by_std[:, None] @ d_std)[:, 0]
+
+        return cls(lambda points: formula(*model.predict(points))[0], with_gradients)
+
+    @classmethod
     def of_prediction(cls, model: Model, formula: Callable[[Array, Array], Array]) -> "Score":
         """For a formula that maps μ and σ (p × M each) to p values, row by row.
 
         Its derivatives in μ and σ are central differences, taken in one call; those of μ and σ are analytic.
         """
+        m = model.y.shape[1]
+        signs = np.vstack([np.zeros(2 * m), np.eye(2 * m), -np.eye(2 * m)])[:, None]
 
-        def with_gradients(points: Array) -> tuple[Array, Array]:
-            mean, std, d_mean, d_std = model.gradients(points)
-            p, m = mean.shape
-            centre = np.hstack([mean, std])  # p × 2M
-            step = np.hstack([np.maximum(1e-4 * std, 1e-11 * np.abs(mean)), 1e-4 * std])
-            signs = np.vstack([np.zeros(2 * m), np.eye(2 * m), -np.eye(2 * m)])
-            probes = (centre + signs[:, None] * step).reshape(-1, 2 * m)
-            values = formula(probes[:, :m], probes[:, m:]).reshape(-1, p)
+        def with_slopes(mean: Array, std: Array) -> tuple[Array, Array, Array]:
+            step = np.hstack([np.maximum(1e-4 * std, 1e-11 * np.abs(mean)), 1e-4 * std])  # p × 2M
+            probes = (np.hstack([mean, std]) + signs * step).reshape(-1, 2 * m)
+            values = formula(probes[:, :m], probes[:, m:]).reshape(-1, len(mean))
             slopes = (values[1 : 2 * m + 1] - values[2 * m + 1 :]).T / (2 * step)
-            return values[0], np.einsum("pk,pkd->pd", slopes, np.hstack([d_mean, d_std]))
+            return values[0], slopes[:, :m], slopes[:, m:]
 
-        return cls(lambda points: formula(*model.predict(points)), with_gradients)
+        return cls(lambda points: formula(*model.predict(points)), cls.of_slopes(model, with_slopes).with_gradients)
 
-    def maximize(self, candidates: Array, restarts: int) -> tuple[Array, float]:
-        """The best point (d) and value that L-BFGS-B reaches from the best `restarts` of p × d candidates."""
-        values = np.concatenate([self.values(candidates[i : i + _CHUNK]) for i in range(0, len(candidates), _CHUNK)])
+    def survey(self, points: Array) -> Array:
+        """The values at any number of points."""
+        return np.concatenate([self.values(points[i : i + _CHUNK]) for i in range(0, len(points), _CHUNK)])
+
+    def maximize(self, candidates: Array, restarts: int, values: Array | None = None) -> tuple[Array, float]:
+        """The best point (d) and value that L-BFGS-B reaches from the best `restarts` of p × d candidates.
+
+        Pass their `values` where they are known already.
+        """
+        values = self.survey(candidates) if values is None else values
         starts = candidates[np.argsort(-values, kind="stable")[:restarts]]
+        # The search's tolerances suit numbers near 1, so a large offset is taken off and a tiny spread is stretched.
+        finite = values[np.isfinite(values)]
+        top, spread = (finite.max(), np.ptp(finite)) if len(finite) else (0.0, 0.0)
+        offset, unit = top if abs(top) > spread else 0.0, spread if 1e-100 < spread < 1 else 1.0
 
         def negated(points: Array, which: Indices) -> tuple[Array, Array]:
             values, gradients = self.with_gradients(points)
-            return -values, -gradients
+            return (offset - values) / unit, gradients / -unit
 
         points, losses = numerics.minimize_each(negated, starts)
-        return points[losses.argmin()], -float(losses.min())
+        return points[losses.argmin()], float(offset - unit * losses.min())
 
 
 def believer_batch(model: Model, q: int, pick: Callable[[Model], Array]) -> Array:
