@@ -10,7 +10,7 @@ from hedgerow import Array, Context, Model, ModelBased, Proposal, Setting, numer
 from hedgerow_strategies.directions import riesz_weights
 from hedgerow_strategies.scaled import Scaled
 
-_PIECE = 100  # SLSQP starts in one task; fewer would waste time on both the tasks and the calls of the model
+_PIECE = 200  # the most SLSQP starts in one task; smaller pieces waste time on tasks and on calls of the model
 
 
 class MoboOsd(ModelBased):
@@ -38,7 +38,8 @@ class MoboOsd(ModelBased):
         d, m = setting.n_variables, setting.n_objectives
         if not 2 <= m <= numerics.MAX_EXACT_OBJECTIVES:
             return f"it needs 2 to {numerics.MAX_EXACT_OBJECTIVES} objectives, for exact hypervolume selection"
-        workspaces, candidates = 9 * d * d * _PIECE, 4 * (d + m) * self.directions * self.front_samples
+        workspaces = 9 * d * d * min(_PIECE, self.directions * self.starts)
+        candidates = 4 * (d + m) * self.directions * self.front_samples
         if 8 * (workspaces + candidates) > 2e9:
             return "its SLSQP workspaces and candidates would take more than 2 GB"
         return None
@@ -53,7 +54,7 @@ class MoboOsd(ModelBased):
         anchors = riesz_weights(self.directions, context.n_objectives)
         starts = context.rng.random((self.directions, self.starts, context.n_variables))
         starts[:, 0] = context.x[nearest_observations(model.convert(context.y), anchors)]
-        count = 2 * math.ceil(self.directions / (2 * (_PIECE // self.starts)))
+        count = 2 * math.ceil(self.directions / (2 * (_PIECE // self.starts)))  # even, to keep two cores busy
         shares = [np.arange(first, self.directions, count) for first in range(min(count, self.directions))]
         pieces = [(anchors[share], starts[share], int(context.rng.integers(2**63))) for share in shares]
         candidates, means = map(np.concatenate, zip(*context.map(partial(self._candidates, model), pieces)))

@@ -80,7 +80,9 @@ def _cell_directions(n_objectives: int) -> KDTree:
 
 def _neighbours(directions: Array) -> list[numerics.Indices]:
     """By Delaunay triangulation on the simplex; in a chain where the cells lie on one line."""
-    places = (directions / directions.sum(axis=1, keepdims=True)) @ [[0, 0], [1, 0], [0.5, 0.75**0.5]][: directions.shape[1]]
+    places = (directions / directions.sum(axis=1, keepdims=True)) @ [[0, 0], [1, 0], [0.5, 0.75**0.5]][
+        : directions.shape[1]
+    ]
     if np.linalg.matrix_rank(places - places[0], tol=1e-9) < 2:
         return [np.intersect1d([cell - 1, cell + 1], range(len(places))) for cell in range(len(places))]
     bounds, cells = Delaunay(places).vertex_neighbor_vertices
