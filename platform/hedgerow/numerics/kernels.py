@@ -11,22 +11,18 @@ import numba
 import numpy as np
 
 from hedgerow.numerics.arrays import Array
-
-_ROUND = 1.5 * 2.0**52  # adding it leaves the nearest integer in the low bits
-_TAYLOR = tuple(1 / math.factorial(k) for k in range(13, -1, -1))
+from hedgerow.numerics.elementary import exp
 
 
 @numba.njit(fastmath={"contract"}, forceinline=True)
-def _exp(x: float) -> float:
-    """exp(x) for x ≤ 0, to two ulps: 2^k exp(x − k ln 2). Unlike libm's it vectorises, and is five times faster."""
-    x = max(x, -300.0)  # smaller values would make slow subnormal products
-    shifted = x * 1.4426950408889634 + _ROUND
-    k = shifted - _ROUND
-    r = x - k * 0.6931471803691238 - k * 1.9082149292705877e-10
-    series = 0.0
-    for coefficient in _TAYLOR:
-        series = series * r + coefficient
-    return series * np.int64((np.float64(shifted).view(np.int64) + 1023) << 52).view(np.float64)
+def value_and_slope(squared: float, matern: bool) -> tuple[float, float]:
+    """k and s at r². Call it with a constant `matern`, or the loop around it will not vectorise."""
+    if not matern:
+        value = exp(-0.5 * squared)
+        return value, value
+    r = math.sqrt(5 * squared)
+    decay = exp(-r)
+    return (1 + r + r * r * (1 / 3)) * decay, 5 / 3 * (1 + r) * decay
 
 
 @numba.njit(fastmath={"contract"}, error_model="numpy", forceinline=True)
@@ -41,13 +37,10 @@ def _row(point: Array, columns: Array, rates: Array, matern: bool, n: int, value
             slope[i] += step * step
     if matern:
         for i in range(n):
-            r = math.sqrt(5 * slope[i])
-            decay = _exp(-r)
-            value[i] = (1 + r + r * r * (1 / 3)) * decay
-            slope[i] = 5 / 3 * (1 + r) * decay
+            value[i], slope[i] = value_and_slope(slope[i], True)
     else:
         for i in range(n):
-            value[i] = slope[i] = _exp(-0.5 * slope[i])
+            value[i], slope[i] = value_and_slope(slope[i], False)
 
 
 @numba.njit("f8[:,::1](f8[:,::1], f8[:,::1], f8[::1], b1)", cache=True, fastmath={"contract"}, error_model="numpy")

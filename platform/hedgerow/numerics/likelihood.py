@@ -2,10 +2,11 @@
 
 import math
 
+import numba
 import numpy as np
 from scipy.linalg import lapack
 
-from hedgerow.numerics import kernels
+from hedgerow.numerics import kernels, triangular
 from hedgerow.numerics.arrays import Array, packed
 from hedgerow.numerics.posterior import factorize
 
@@ -16,6 +17,7 @@ class Likelihood:
     def __init__(self, x: Array, y: Array, matern: bool, learn_constant: bool) -> None:
         self._x, self._columns = packed(x), packed(x.T)
         self._targets = np.asfortranarray(np.column_stack([y, np.ones(len(y))]))
+        self._y = packed(y)
         self._matern, self._learn_constant = matern, learn_constant
 
     def __call__(self, theta: Array) -> tuple[float, Array, float]:
@@ -26,12 +28,21 @@ class Likelihood:
         rates, variance, noise = np.exp(-theta[:-2]), math.exp(theta[-2]), math.exp(theta[-1])
         both = kernels.correlations_and_slopes(self._x, self._columns, rates, self._matern, True)
         factor = factorize(both[0], variance, noise)
-        solved = lapack.dpotrs(factor, self._targets)[0]
-        constant = float(solved[:, 0].sum() / solved[:, 1].sum()) if self._learn_constant else 0.0
-        alpha = solved[:, 0] - constant * solved[:, 1]
-        value = 0.5 * (self._targets[:, 0] - constant) @ alpha + np.log(factor.diagonal()).sum()
-        inverse = lapack.dpotri(factor, overwrite_c=1)[0].T
-        gradient = kernels.trace_products(self._columns, rates, both, inverse, alpha)
+        solved = lapack.dpotrs(factor, self._targets)[0].T
+        value, constant = _value(factor.T, solved, self._y, self._learn_constant)
+        inverse = lapack.dlauum(triangular.invert_lower(factor.T).T, overwrite_c=1)[0].T
+        gradient = kernels.trace_products(self._columns, rates, both, inverse, solved[0])
         gradient[:-1] *= variance
         gradient[-1] *= noise
-        return value + 0.5 * len(alpha) * math.log(2 * math.pi), gradient, constant
+        return value, gradient, constant
+
+
+@numba.njit("UniTuple(f8, 2)(f8[:,::1], f8[:,::1], f8[::1], b1)", cache=True, error_model="numpy")
+def _value(factor: Array, solved: Array, y: Array, learn_constant: bool) -> tuple[float, float]:
+    """The value and c, from K⁻¹y and K⁻¹1 (2 × n). The first of these becomes α = K⁻¹r."""
+    constant = solved[0].sum() / solved[1].sum() if learn_constant else 0.0
+    value = 0.5 * len(y) * math.log(2 * math.pi)
+    for i in range(len(y)):
+        solved[0, i] -= constant * solved[1, i]
+        value += 0.5 * (y[i] - constant) * solved[0, i] + math.log(factor[i, i])
+    return value, constant

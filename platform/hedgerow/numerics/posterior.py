@@ -9,8 +9,11 @@ from functools import cached_property
 import numpy as np
 from scipy.linalg import blas, lapack
 
-from hedgerow.numerics import kernels
+from hedgerow.numerics import kernels, prediction, triangular
 from hedgerow.numerics.arrays import Array, packed
+
+_JITTERS = (0.0, *(10.0**power for power in range(-15, 0)))  # as shares of the variance
+_NO_WHITENER = np.empty((0, 0))
 
 
 @dataclass(frozen=True)
@@ -26,9 +29,9 @@ class Hyperparameters:
 
 def factorize(correlation: Array, variance: float, noise: float) -> Array:
     """U, in Fortran order, from the lower triangle of k(X, X). Jitter is added where rounding breaks definiteness."""
-    for jitter in (0.0, *(10.0**power for power in range(-15, 0))):
+    for jitter in _JITTERS:
         covariance = variance * correlation
-        covariance.flat[:: len(covariance) + 1] += noise + jitter * variance
+        covariance.ravel()[:: len(covariance) + 1] += noise + jitter * variance
         factor, failed = lapack.dpotrf(covariance.T, lower=0, clean=0, overwrite_a=1)
         if not failed:
             return factor
@@ -49,17 +52,39 @@ class GaussianProcess:
     @cached_property
     def _whitener(self) -> Array:
         """variance · U⁻¹: multiplying by it is twice as fast as solving with U."""
-        return self.hyperparameters.variance * lapack.dtrtri(self.factor)[0]
+        return self.hyperparameters.variance * triangular.invert_lower(self.factor.T).T
+
+    @cached_property
+    def _padded_whitener(self) -> Array:
+        n, rows = len(self.x), len(self._terms[0])
+        whitener = np.zeros((rows, rows))
+        whitener[:n, :n] = self._whitener.T
+        return whitener
+
+    @cached_property
+    def _terms(self) -> tuple[Array, Array, Array, float, float, bool]:
+        """The last arguments of `prediction.predict`."""
+        (n, d), (_, rates, matern) = self.x.shape, self._kernel
+        inputs = np.zeros((n + -n % triangular.ROWS, d))
+        inputs[:n] = self.x * rates
+        prior = float(self.hyperparameters.constant), float(self.hyperparameters.variance)
+        return inputs, rates, self._weights, *prior, matern
 
     def mean(self, points: Array) -> Array:
         """μ = constant + variance · k(x, X) α at p × d points."""
-        return kernels.correlations(packed(points), *self._kernel) @ self._weights + self.hyperparameters.constant
+        out = np.empty((2, len(points), 1))
+        prediction.predict(packed(points), out, 0, _NO_WHITENER, *self._terms)
+        return out[0, :, 0]
 
     def predict(self, points: Array) -> tuple[Array, Array]:
         """μ and σ, each of length p."""
-        correlation = kernels.correlations(packed(points), *self._kernel)
-        mean = correlation @ self._weights + self.hyperparameters.constant
-        return mean, self._deviation(correlation)[0]
+        out = np.empty((2, len(points), 1))
+        self.predict_into(packed(points), out, 0)
+        return out[0, :, 0], out[1, :, 0]
+
+    def predict_into(self, points: Array, out: Array, column: int) -> None:
+        """Write μ and σ at packed points into a column of `out` (2 × p × M)."""
+        prediction.predict(points, out, column, self._padded_whitener, *self._terms)
 
     def mean_gradient(self, points: Array) -> tuple[Array, Array]:
         """μ (p) and ∇μ (p × d)."""
@@ -83,4 +108,6 @@ class GaussianProcess:
         """σ, from σ² = variance − ‖v‖², and the n × p array v = variance · U⁻ᵀ k. Overwrites its argument."""
         whitened = blas.dtrmm(1.0, self._whitener, correlation.T, trans_a=1, overwrite_b=1)
         prior = self.hyperparameters.variance
-        return np.sqrt(np.maximum(prior - np.vecdot(whitened.T, whitened.T), 1e-16 * prior)), whitened
+        return np.sqrt(
+            np.maximum(prior - np.vecdot(whitened.T, whitened.T), prediction.LEAST_VARIANCE * prior)
+        ), whitened

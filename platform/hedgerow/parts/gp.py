@@ -27,8 +27,10 @@ class GpModel(Model):
         return _by_objective([process.mean(points) for process in self.processes])
 
     def predict(self, points: Array) -> tuple[Array, Array]:
-        mean, std = zip(*[process.predict(points) for process in self.processes])
-        return _by_objective(mean), _by_objective(std)
+        points, out = packed(points), np.empty((2, len(points), len(self.processes)))
+        for m, process in enumerate(self.processes):
+            process.predict_into(points, out, m)
+        return out[0], out[1]
 
     def mean_gradient(self, points: Array) -> tuple[Array, Array]:
         mean, gradient = zip(*[process.mean_gradient(points) for process in self.processes])
@@ -73,31 +75,29 @@ class Gp(Surrogate):
         afresh = warm is None or n >= min(1.2 * warm["afresh_at"], warm["afresh_at"] + 25)
         centres, scales = (y.mean(axis=0), output_scale(y)) if self.standardize else np.outer([0, 1], [1] * y.shape[1])
         widths = np.ones(len(low)) if self.normalize else high - low
-        processes, optima = [], []
-        for m, (centre, scale) in enumerate(zip(centres, scales)):
-            loss = _Loss(self, x * widths, (y[:, m] - centre) / scale)
-            starts = ([] if warm is None else [warm["optima"][m]]) + (loss.fresh_starts(rng) if afresh else [])
-            found, values = numerics.minimize_each(loss, np.array(starts), *loss.bounds, value_tolerance=1e-7)
-            optima.append(found[values.argmin()].tolist())
-            theta = loss.expand(np.array(optima[-1]))
-            *lengthscales, variance, noise = np.exp(theta)
-            constant = centre + scale * loss.likelihood(theta)[2]
-            fitted = numerics.Hyperparameters(
-                lengthscales / widths, variance * scale**2, noise * scale**2, constant, self.kernel == "matern"
-            )
+        loss = _Loss(self, x * widths, (y - centres) / scales)
+        starts = loss.fresh_starts(rng) if afresh else np.empty((y.shape[1], 0, len(loss.free)))
+        if warm is not None:
+            starts = np.hstack([np.array(warm["optima"])[:, None], starts])
+        optima, constants = loss.minimize(starts)
+        processes = []
+        for m, (parameters, scale) in enumerate(zip(np.exp(loss.expand(optima)), scales)):
+            variance, noise = parameters[-2:] * scale**2
+            constant = centres[m] + scale * constants[m]
+            fitted = numerics.Hyperparameters(parameters[:-2] / widths, variance, noise, constant, loss.matern)
             processes.append(numerics.GaussianProcess(x, packed(y[:, m]), fitted))
-        return GpModel(processes), {"optima": optima, "afresh_at": n if afresh else warm["afresh_at"]}
+        return GpModel(processes), {"optima": optima.tolist(), "afresh_at": n if afresh else warm["afresh_at"]}
 
 
 class _Loss:
-    """The negative log posterior per observation, over the free ones among θ = log(ℓ_1 … ℓ_d, variance, noise)."""
+    """Each objective's negative log posterior per observation, over the k free ones of θ = log(ℓ, variance, noise)."""
 
     def __init__(self, spec: Gp, x: Array, y: Array) -> None:
         from hedgerow.numerics.likelihood import Likelihood
 
         self.n, d = x.shape
-        self.restarts = spec.restarts
-        self.likelihood = Likelihood(x, y, spec.kernel == "matern", spec.mean == "constant")
+        self.restarts, self.matern = spec.restarts, spec.kernel == "matern"
+        self.likelihoods = [Likelihood(x, column, self.matern, spec.mean == "constant") for column in y.T]
         identity = np.eye(d + 2)
         lengthscales = identity[:d] if spec.ard else identity[:d].sum(axis=0, keepdims=True)
         self.free = np.vstack([lengthscales, identity[d:][[spec.output_scale, spec.noise is None]]])  # k × (d + 2)
@@ -113,19 +113,34 @@ class _Loss:
         floors = per_free(math.log(0.025), -_LIMIT, math.log(1e-4)) if spec.priors else -_LIMIT
         self.bounds = floors, _LIMIT
         # The priors' modes, in the units of the data.
-        width, power = (1.0 if spec.normalize else np.ptp(x, axis=0).max() or 1.0), np.mean(y**2) or 1.0
-        self.start = per_free(self.location[0] - 3 + math.log(width), math.log(power), -5)
+        width = 1.0 if spec.normalize else np.ptp(x, axis=0).max() or 1.0
+        lengthscale = self.location[0] - 3 + math.log(width)
+        self.modes = np.array([per_free(lengthscale, math.log(power or 1), -5) for power in np.mean(y**2, axis=0)])
 
-    def fresh_starts(self, rng: np.random.Generator) -> list[Array]:
-        return [self.start, *(self.start + rng.uniform(-3, 3, (self.restarts, len(self.start))))]
+    def fresh_starts(self, rng: np.random.Generator) -> Array:
+        """M × (1 + restarts) × k."""
+        shifts = rng.uniform(-3, 3, (len(self.modes), 1 + self.restarts, len(self.free)))
+        shifts[:, 0] = 0
+        return self.modes[:, None] + shifts
 
     def expand(self, free: Array) -> Array:
         return free @ self.free + self.fixed
 
-    def __call__(self, points: Array, which: Indices) -> tuple[Array, Array]:
-        """With t = log v, a log-normal prior on v adds t + (t − location)² · precision / 2."""
-        values, gradients, _ = zip(*map(self.likelihood, self.expand(points)))
-        offset = points - self.location
-        pull = self.precision * offset
-        values = values + points @ self.has_prior + 0.5 * np.vecdot(offset, pull)
-        return values / self.n, (gradients @ self.free.T + self.has_prior + pull) / self.n
+    def minimize(self, starts: Array) -> tuple[Array, list[float]]:
+        """The best optima (M × k) from M × s × k starts, which all advance in step, and the M constant means there."""
+        objectives, each, k = starts.shape
+        constants = {}
+
+        def loss(points: Array, which: Indices) -> tuple[Array, Array]:
+            """With t = log v, a log-normal prior on v adds t + (t − location)² · precision / 2."""
+            values, gradients = np.empty(len(points)), np.empty((len(points), len(self.fixed)))
+            for i, (m, theta) in enumerate(zip((which // each).tolist(), self.expand(points))):
+                values[i], gradients[i], constants[m, theta.tobytes()] = self.likelihoods[m](theta)
+            offset = points - self.location
+            pull = self.precision * offset
+            values += points @ self.has_prior + 0.5 * np.vecdot(offset, pull)
+            return values / self.n, (gradients @ self.free.T + self.has_prior + pull) / self.n
+
+        found, values = numerics.minimize_each(loss, starts.reshape(-1, k), *self.bounds, value_tolerance=1e-7)
+        optima = found.reshape(starts.shape)[range(objectives), values.reshape(objectives, each).argmin(axis=1)]
+        return optima, [constants[m, theta.tobytes()] for m, theta in enumerate(self.expand(optima))]
