@@ -2,7 +2,7 @@
 
 import importlib
 import importlib.util
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import (
@@ -40,10 +40,11 @@ def _find_code(value: Any, info: ValidationInfo) -> Any:
 Code = Annotated[Callable[..., Any], BeforeValidator(_find_code), PlainSerializer(registry.name_of)]
 
 
-def refuse_unknown_keys(given: Mapping[Any, Any], known: list[str]) -> None:
+def refuse_unknown_keys(given: Mapping[Any, Any], known: list[str], also: Sequence[str] = ()) -> None:
+    """`also` are keys that have been taken out already, but that a misspelt one may have meant."""
     for key in given:
         if key not in known:
-            hint = suggest(str(key), known)
+            hint = suggest(str(key), {*known, *also} - {key})
             raise PydanticCustomError("unknown_key", "unknown key '{key}'; {hint}", {"key": key, "hint": hint})
 
 
@@ -105,9 +106,9 @@ class Part(BaseModel):
         if self.label:
             return self.label
         given = [
-            f"{self.option_key(key)}={_brief(value)}" for key, value in self if key in self.model_fields_set - {"label"}
+            f"{self.option_key(key)}={brief(value)}" for key, value in self if key in self.model_fields_set - {"label"}
         ]
-        return _brief(type(self)) + (f"({', '.join(given)})" if given else "")
+        return brief(type(self)) + (f"({', '.join(given)})" if given else "")
 
     def parts(self) -> Iterator["Part"]:
         """This part and all that are nested in its options."""
@@ -142,11 +143,12 @@ def _plain(value: Any) -> Any:
     return registry.name_of(value) if callable(value) else value
 
 
-def _brief(value: Any) -> str:
+def brief(value: Any) -> str:
+    """An option's value as labels show it."""
     if isinstance(value, Part):
         return value.name
     if isinstance(value, list | tuple):
-        return f"[{', '.join(map(_brief, value))}]"
+        return f"[{', '.join(map(brief, value))}]"
     if callable(value):
         return registry.name_of(value).replace("\\", "/").rpartition("/")[2].removeprefix("__main__:")
     return str(value).removesuffix(".0") if isinstance(value, float) else str(value)

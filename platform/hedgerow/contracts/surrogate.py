@@ -59,6 +59,7 @@ class Surrogate(Part):
     """The options of a model. Strategies get the fitted one from `context.surrogate`."""
 
     kind: ClassVar[str] = "surrogate"
+    max_points: ClassVar[int] = 5000  # studies with a larger budget are declined; exact GPs need n² memory
 
     def fit(self, x: Array, y: Array, bounds: Array, warm: Any, rng: np.random.Generator) -> tuple[Model, Any]:
         """The model for unit-cube x (n × d) and y (n × M), and JSON data to come back as the next round's `warm`.

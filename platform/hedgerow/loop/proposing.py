@@ -16,7 +16,7 @@ from hedgerow.contracts.proposal import Proposal, to_json
 from hedgerow.contracts.space import Space
 from hedgerow.contracts.strategy import ModelBased, Strategy
 from hedgerow.contracts.surrogate import Model, Surrogate
-from hedgerow.loop.isolation import seeded
+from hedgerow.loop.isolation import one_thread, seeded
 from hedgerow.loop.workers import Ledger, Workers, cpu_clock
 from hedgerow.numerics.arrays import Array, frozen
 
@@ -62,7 +62,7 @@ class Bench:
             bench = Bench(Workers(), self.budget_left, dict(self.warm), dict(self.models))
             calls.append(partial(_advise, member, replace(context, state=state, path=(*context.path, k), services=bench)))
         advice = []
-        for member, answer in zip(members, self.workers.consult(calls, self.ledger)):
+        for member, answer in zip(members, self.workers.consult(members, calls, self.ledger)):
             if isinstance(answer, str):
                 answer = Advice(None, answer, 0.0), Ledger(), {}
             advice.append(answer[0])
@@ -94,14 +94,6 @@ def _advise(member: Strategy, context: Context, workers: Workers) -> tuple[Advic
         proposal, error = None, traceback.format_exc()
     advice = Advice(proposal, error, cpu_clock() - start + bench.ledger.remote_seconds)
     return advice, bench.ledger, {key: bench.warm[key] for key in bench.models.keys() - shared}
-
-
-def prepare(strategy: Strategy, members_too: bool = True) -> None:
-    """Import and compile what the strategy needs, so that no clock counts it."""
-    apart = [] if members_too else [part for member in strategy.consulted() for part in member.parts()]
-    for part in strategy.parts():
-        if isinstance(part, Surrogate) or not any(part is other for other in apart):
-            part.prepare()
 
 
 def propose(
@@ -155,7 +147,8 @@ def _checked_proposal(strategy: Strategy, context: Context) -> Proposal:
     if not had_torch and "torch" in sys.modules:  # it arrived too late to be seeded
         assert isinstance(context.services, Bench)
         context.services.ledger.fallbacks.clear()
-        return _checked_proposal(strategy, replace(context, state=untouched))
+        with one_thread():
+            return _checked_proposal(strategy, replace(context, state=untouched))
     proposal = answer if isinstance(answer, Proposal) else Proposal(answer)
     points, expected = np.array(proposal.points, dtype=float), (context.q, context.n_variables)
     if points.shape != expected:

@@ -6,6 +6,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
+from hedgerow.contracts.problem import Problem
+from hedgerow.contracts.strategy import Strategy
+
 Result = TypeVar("Result")
 
 
@@ -40,16 +43,23 @@ class Ledger:
 class Workers:
     """Runs calls one after another. Other forms must give the same results, and enter their cost in the ledger."""
 
+    parallelism = "inline"
+
+    def prepare(self, strategy: Strategy) -> None:
+        """Import and compile what a run needs, wherever it will be needed, so that no clock counts it."""
+        for part in strategy.parts():
+            part.prepare()
+
     def map(self, calls: Sequence[Callable[[], Result]], ledger: Ledger, kind: str) -> list[Result]:
         """Pieces of one search. Those of one `kind` cost about the same from round to round."""
         return [call() for call in calls]
 
-    def consult(self, calls: Sequence[Callable[["Workers"], Result]], ledger: Ledger) -> list[Result | str]:
+    def consult(self, members: Sequence[Strategy], calls: Sequence[Callable[["Workers"], Result]], ledger: Ledger) -> list[Result | str]:
         """Portfolio members, each given the workers that it may use. Text says why a member was lost."""
         return [call(self) for call in calls]
 
     def evaluate(
-        self, calls: Sequence[Callable[[], Result]], timeout: float | None
+        self, problem: Problem, calls: Sequence[Callable[[], Result]]
     ) -> Iterator[tuple[int, Result | str]]:
         """Expensive evaluations as they finish, by position. Text says why one was lost."""
         for position, call in enumerate(calls):

@@ -1,5 +1,6 @@
 """A store's results, as users and dashboards read them."""
 
+import logging
 from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
@@ -9,7 +10,7 @@ import pyarrow as pa
 
 from hedgerow.store.manifest import Manifest
 from hedgerow.store.manifest import ProblemInfo as ProblemInfo
-from hedgerow.store.store import Store
+from hedgerow.store.store import Store, Tables
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -47,8 +48,17 @@ class Results:
 
 def load(store: str | PathLike[str]) -> Results:
     """The results of the store's current study. It only reads, so it is safe while the study runs."""
-    opened = Store(store)
-    return Results(opened.name, *opened.tables())
+    found = Store(store)
+    return opened(found, found.tables())
+
+
+def opened(store: Store, tables: Tables) -> Results:
+    results = Results(store.name, *tables)
+    for path in results.damaged:
+        logging.getLogger("hedgerow").warning(
+            "%s in %s is damaged and was skipped; running the study computes what it held", path, store.name
+        )
+    return results
 
 
 def revision(store: str | PathLike[str]) -> str:

@@ -3,6 +3,7 @@
 import pyarrow as pa
 
 FORMAT = 1
+SCORING_VERSION = 1  # raise it whenever the tables would come out differently from the same log
 
 _text, _real, _whole = pa.string(), pa.float64(), pa.int64()
 _vector = pa.list_(_real)
@@ -23,6 +24,8 @@ _members = pa.list_(
 def _schema(columns: dict[str, pa.DataType]) -> pa.Schema:
     return pa.schema(columns, metadata={"hedgerow.format": str(FORMAT)})
 
+
+KINDS = ("start", "proposal", "evaluation", "failure")
 
 # One row per event, so that one file, written atomically, holds any mix of them.
 LOG = _schema(

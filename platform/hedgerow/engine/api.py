@@ -1,0 +1,132 @@
+"""Running a study: `hedgerow.run`, and the command of that name."""
+
+import logging
+import signal
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import get_args
+
+import numpy as np
+
+from hedgerow.engine.coordinator import Coordinator
+from hedgerow.engine.executor import Executor, Parallelism
+from hedgerow.engine.progress import Progress
+from hedgerow.engine.selection import Selection
+from hedgerow.errors import InputError, suggest
+from hedgerow.store.manifest import Cell
+from hedgerow.store.results import Results, opened
+from hedgerow.store.store import Store
+from hedgerow.study.study import Study, StudySource
+
+MAX_WORKERS = 1024
+
+
+@dataclass(frozen=True)
+class Compute:
+    """Where a study runs."""
+
+    workers: int | None = None
+    address: str | None = None
+    parallelism: Parallelism = "auto"
+
+    def __post_init__(self) -> None:
+        if self.parallelism not in get_args(Parallelism):
+            raise InputError(f"unknown parallelism; {suggest(self.parallelism, get_args(Parallelism))}")
+        if self.workers is not None and self.address is not None:
+            raise InputError("a cluster has its own workers; give either `workers` or `address`")
+        if self.workers is not None and not 0 <= self.workers <= MAX_WORKERS:
+            raise InputError(f"`workers` is from 0 to {MAX_WORKERS}, not {self.workers}")
+
+    def check(self, study: Study, cells: Sequence[Cell]) -> None:
+        for problem, strategy in {(cell.problem.label, cell.strategy.label) for cell in cells}:
+            timeout = study.strategies[strategy].keys.timeout or study.problems[problem].problem.evaluation_timeout()
+            if timeout and self.workers == 0:
+                raise InputError("a `timeout` needs a process that can be stopped; use at least one worker")
+
+    def executor(self, study: Study) -> AbstractContextManager[Executor]:
+        if self.workers == 0:
+            return nullcontext(Executor())
+        from hedgerow.engine.on_ray.executor import on_ray
+
+        return on_ray(self.workers, self.address, self.parallelism, study.sources)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    results: Results
+    chosen: list[str]  # run ids
+    computed: list[str]  # those that the store lacked
+
+
+def run(
+    study: StudySource,
+    store: str | PathLike[str] | None = None,
+    *,
+    workers: int | None = None,
+    address: str | None = None,
+    parallelism: Parallelism = "auto",
+    seeds: int | Sequence[int] | None = None,
+    problems: str | Sequence[str] | None = None,
+    strategies: str | Sequence[str] | None = None,
+    batch_sizes: int | Sequence[int] | None = None,
+    shard: tuple[int, int] | None = None,
+    progress: bool = True,
+) -> Results:
+    """Run what the store lacks of a study, which is a file, a bundled name or a mapping.
+
+    `workers` defaults to all cores; 0 runs in this process, without Ray. `address` joins a Ray cluster.
+    `seeds`, `problems`, `strategies`, `batch_sizes` and `shard` choose part of the grid.
+    A run that fails raises nothing: see the `status` and `error` columns of `runs`.
+    """
+    selection = Selection(seeds, batch_sizes, problems, strategies, shard)
+    results = execute(Study(study), store, selection, Compute(workers, address, parallelism), progress).results
+    if failed := results.arrow["runs"]["status"].to_pylist().count("failed"):
+        logging.getLogger("hedgerow").warning("%d runs failed; `results.runs.error` holds their tracebacks", failed)
+    return results
+
+
+def store_for(study: Study, place: str | PathLike[str] | None, shard: tuple[int, int] | None) -> Store:
+    """By default `results/STUDY`. Shards would wait for each other's lock there, so each gets its own."""
+    suffix = "-{}-of-{}".format(*shard) if shard else ""
+    return Store(Path("results", study.document.name + suffix) if place is None else place)
+
+
+def execute(
+    study: Study, place: str | PathLike[str] | None, selection: Selection, compute: Compute, shown: bool
+) -> Outcome:
+    store = store_for(study, place, selection.shard)
+    manifest, cells = selection.apply(study, store.manifest())
+    compute.check(study, cells)
+    with store.writing():
+        replay = store.progress(cells)
+        counts = np.bincount(replay.evaluations.run, minlength=len(cells)).tolist()
+        stored = {cell.run_id: count for cell, count, done in zip(cells, counts, replay.done) if not done}
+        lacking = [cell for cell in cells if cell.run_id in stored]
+        del replay
+        store.set_study(manifest)
+        store.keep_sources(study.sources)
+        try:
+            if lacking:
+                with compute.executor(study) as executor, _interruptible(), Progress(len(lacking), shown).showing() as bar:
+                    Coordinator(study, store, executor, bar).complete(lacking, stored)
+        except (KeyboardInterrupt, InputError):
+            store.write_tables()
+            raise
+        return Outcome(opened(store, store.write_tables()), [cell.run_id for cell in cells], list(stored))
+
+
+@contextmanager
+def _interruptible() -> Iterator[None]:
+    """SIGTERM acts as Ctrl-C. Ray sets its own handler as it starts, so this must come after."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before or signal.SIG_DFL)

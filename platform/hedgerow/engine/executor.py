@@ -1,0 +1,53 @@
+"""Where tasks run. This form keeps them in the coordinator's process; `on_ray` has the other."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from hedgerow.engine.task import Task, Update, perform
+from hedgerow.loop.workers import Workers
+
+Parallelism = Literal["auto", "runs", "nested"]
+Bundle = dict[str, float]  # resources under Ray's names: CPU, GPU, memory
+
+
+@dataclass(frozen=True)
+class Lost:
+    """A task that ended without its last update."""
+
+    reason: str
+    retry: bool
+
+
+class Executor:
+    """One task at a time, whatever it asks for."""
+
+    uses_actors = False
+    can_grow = False
+
+    def __init__(self) -> None:
+        self._running: dict[Task, Iterator[Update]] = {}
+
+    def nodes(self) -> list[Bundle]:
+        """What each live node has."""
+        return [{"CPU": 1}]
+
+    def need(self, bundle: Bundle) -> Bundle:
+        """What a task that asks for this takes here."""
+        return {"CPU": 1}
+
+    def request(self, bundles: Sequence[Bundle]) -> None:
+        """Tell an autoscaler what the unfinished work could use."""
+
+    def submit(self, task: Task) -> None:
+        self._running[task] = perform(task, Workers())
+
+    def poll(self) -> list[tuple[Task, Update | Lost]]:
+        """News of the tasks, after a short wait at most. A task is forgotten after its last update or its loss."""
+        task = next(iter(self._running))
+        if (update := next(self._running[task])).last:
+            del self._running[task]
+        return [(task, update)]
+
+    def cancel(self, task: Task) -> None:
+        self._running.pop(task, None)

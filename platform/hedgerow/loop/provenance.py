@@ -1,0 +1,44 @@
+"""The software and hardware that a run is computed on."""
+
+import json
+import platform
+import sys
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+
+from hedgerow.contracts.identity import NUMERICS_VERSION
+from hedgerow.contracts.part import Part
+
+_CORE = ("hedgerow", "numpy", "scipy", "numba", "moocore", "pymoo", "torch", "gpytorch", "botorch")
+
+
+def versions(*parts: Part) -> str:
+    """JSON: Python, the core libraries, and the packages and version numbers of these parts."""
+    found = {"python": "{}.{}".format(*sys.version_info), "numerics": str(NUMERICS_VERSION)}
+    packages = list(_CORE)
+    for part in (nested for part in parts for nested in part.parts()):
+        found[type(part).__name__] = str(part.version)
+        for module in (type(part).__module__, *part.requires):
+            top = module.partition(".")[0]
+            if top not in _CORE and not top.startswith(("hedgerow", "_")):
+                packages += _distributions().get(top, [])
+    return json.dumps(found | {name: _version(name) for name in packages}, sort_keys=True)
+
+
+_distributions = cache(metadata.packages_distributions)
+
+
+@cache
+def _version(package: str) -> str:
+    """Without the build's suffix, so that CPU and GPU nodes can share a study."""
+    return metadata.version(package).partition("+")[0]
+
+
+@cache
+def hardware() -> str:
+    """The processor's model."""
+    cpuinfo = Path("/proc/cpuinfo")
+    lines = cpuinfo.read_text().splitlines() if cpuinfo.exists() else []
+    models = [line.partition(":")[2].strip() for line in lines if line.startswith("model name")]
+    return models[0] if models else f"{platform.system()} {platform.machine()}"

@@ -1,0 +1,129 @@
+"""The keys of a study file, their defaults and their limits."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ByteSize, Field, model_validator
+
+from hedgerow.contracts.count import Count
+from hedgerow.contracts.part import OPTIONS, refuse_unknown_keys
+from hedgerow.loop.job import Design
+from hedgerow.store.manifest import Published
+
+MAX_RUNS = 1_000_000
+MAX_ENTRIES = 2_000  # problems or strategies, with sweeps expanded
+MAX_BUDGET = 100_000
+MAX_EVALUATIONS = 200_000_000  # of a whole study
+
+
+def _no_boolean(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError(f"expected a number, not {str(value).lower()}")
+    return value
+
+
+def _listed(value: Any) -> Any:
+    return list(value) if isinstance(value, list | tuple | range) else [] if value is None else [value]
+
+
+def _numbers(value: Any) -> Any:
+    return re.split(r"\s*,\s+", value) if isinstance(value, str) else _listed(value)
+
+
+def _seeds(value: Any) -> Any:
+    if isinstance(value, list | tuple | range):
+        return list(value[: MAX_RUNS + 1])
+    if not (count := re.fullmatch(r"(\d+)(\.0*)?", str(value))) or not 0 < int(count[1]) <= MAX_RUNS:
+        raise ValueError(f"expected a count from 1 to {MAX_RUNS:,}, or a list such as [0, 7, 9], not {value}")
+    return list(range(int(count[1])))
+
+
+def _distinct(values: list[int]) -> list[int]:
+    if repeated := [value for value, count in Counter(values).items() if count > 1]:
+        raise ValueError(f"{repeated[0]} is listed twice")
+    return values
+
+
+def _share(value: Any) -> Any:
+    percent = isinstance(value, str) and re.fullmatch(r"([\d.]+)\s*%", value)
+    return float(f"{percent[1]}e-2") if percent else _no_boolean(value)
+
+
+def _word(value: Any) -> Any:
+    return value.lower() if isinstance(value, str) else value
+
+
+Whole = Annotated[int, BeforeValidator(_no_boolean)]
+Entries = Annotated[list[Any], BeforeValidator(_listed), Field(min_length=1, max_length=MAX_ENTRIES)]
+Seeds = Annotated[
+    list[Annotated[Whole, Field(ge=0, lt=2**63)]],
+    BeforeValidator(_seeds),
+    AfterValidator(_distinct),
+    Field(min_length=1, max_length=MAX_RUNS),
+]
+BatchSizes = Annotated[
+    list[Annotated[Whole, Field(ge=1, le=10_000)]],
+    BeforeValidator(_numbers),
+    AfterValidator(_distinct),
+    Field(min_length=1),
+]
+
+
+class Form(BaseModel):
+    model_config = OPTIONS
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, value: Any) -> Any:
+        if not isinstance(value, Mapping):
+            raise ValueError(f"expected lines of `key: value`, with keys among {', '.join(cls.model_fields)}")
+        refuse_unknown_keys(value, list(cls.model_fields))
+        return value
+
+
+class Posing(Form):
+    """Keys that a study sets for all problems, and a problem entry for itself."""
+
+    initial: Count = Field("2d+2", description="Points of the initial design: a number, or per variable as in 2d")
+    budget: Count | None = Field(None, description="All evaluations of a run, the initial ones included")
+    noise: Annotated[float, BeforeValidator(_share)] = Field(
+        0.0, ge=0, description="The noise's deviation, as a share of each objective's mean over the initial design"
+    )
+    design: Annotated[Design, BeforeValidator(_word)] = Field("sobol", description="The initial design")
+    log_loss: Whole = Field(0, ge=0, le=100_000, description="Held-out points on which the model is scored each round")
+
+
+class Resources(Form):
+    cpus: Whole = Field(1, ge=1, description="Cores reserved for each run")
+    gpus: float = Field(0, ge=0, description="GPUs reserved for each run")
+    memory: ByteSize = Field(ByteSize(0), description="Memory reserved for each run, such as 4GB")
+
+    def bundle(self) -> dict[str, float]:
+        """Under Ray's names."""
+        return {name: amount for name, amount in zip(("CPU", "GPU", "memory"), dict(self).values()) if amount}
+
+
+class Running(Form):
+    """Keys that a study sets for all strategies, and a strategy entry for itself. They change no result."""
+
+    resources: Resources = Field({}, description="What each run needs: cpus, gpus, memory")  # type: ignore[assignment]
+    timeout: float | None = Field(None, gt=0, description="Seconds after which a run is stopped and counts as failed")
+
+
+class PublishedEntry(Form, Published):
+    pass
+
+
+class StudyForm(Running, Posing):
+    name: str | None = Field(None, description="The report's title; the file's name by default")
+    description: str = Field("", description="Shown at the top of the report")
+    problems: Entries = Field(description="Names, or mappings with `use` and options")
+    strategies: Entries = Field(description="Names, or mappings with `use` and options")
+    batch_sizes: BatchSizes = Field([1], description="Points per round")
+    seeds: Seeds = Field(10, description="A count n for the seeds 0 to n − 1, or a list")  # type: ignore[assignment]
+    surrogate: Any = Field(None, description="The default of every strategy that has this option")
+    search: Any = Field(None, description="The default of every strategy that has this option")
+    baseline: str | None = Field(None, description="The label of the strategy that the others are compared with")
+    published: list[PublishedEntry] = Field([], description="Figures from papers, shown beside the results")
