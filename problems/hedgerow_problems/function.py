@@ -60,6 +60,8 @@ class Function(Problem):
         """What one call returned for n points, as n × M values and extra metrics."""
         names = list(self.objectives)
         if (named := self._by_name(result)) is None:
+            if self.vectorized and isinstance(result, tuple | list) and len(names) > 1:  # by row, or by objective?
+                raise InputError("a vectorized function must return a mapping or an n × M array; try np.column_stack")
             return self._numbers(result, n, len(names), f"one value per objective ({', '.join(names)})"), {}
         if missing := [name for name in names if name not in named]:
             raise InputError(f"the function returned no '{missing[0]}'; its keys are {', '.join(map(repr, named))}")

@@ -5,6 +5,7 @@ part of its inputs.
 """
 
 import argparse
+import math
 
 import moocore
 import numpy as np
@@ -27,7 +28,7 @@ PROBLEMS: list[Shipped] = [
 ]
 GENERATIONS = 100
 # By the number of objectives. The cost of an exact hypervolume limits the archive at six.
-ARCHIVE_SIZE = {2: 100_000, 3: 50_000, 4: 30_000, 6: 5_000}
+ARCHIVE_SIZE = {2: 100_000, 3: 50_000, 4: 30_000, 6: 10_000}
 SHIPPED_SIZE = {2: 1000, 3: 1500, 4: 2000, 6: 2000}
 
 
@@ -39,29 +40,29 @@ def _children(unit: Array, count: int, rng: np.random.Generator) -> Array:
     return np.clip(parents + moved * direction * 10 ** rng.uniform(-4, 0, (count, 1)), 0, 1)
 
 
-def _thinned(values: Array, size: int) -> numerics.Indices:
-    """At most `size` rows: each objective's best, and from each cell of a grid the row with the least sum."""
+def _thinned(values: Array, side: int) -> numerics.Indices:
+    """Each objective's best row, and the row with the least sum in each cell of a grid with `side` to an axis."""
     scaled = (values - values.min(axis=0)) / np.ptp(values, axis=0)
     order = np.argsort(scaled.sum(axis=1), kind="stable")
-    keep, cells = order, 4 * size ** (1 / min(values.shape[1] - 1, 2))
-    while len(keep) > size:
-        side = int(cells)
-        index = np.ravel_multi_index(tuple((scaled[order] * side).astype(int).T), [side + 1] * values.shape[1])
-        keep = np.union1d(order[np.unique(index, return_index=True)[1]], values.argmin(axis=0))
-        cells *= min(0.95, (size / len(keep)) ** 0.5)
-    return keep
+    cell = np.ravel_multi_index(tuple((scaled[order] * side).astype(int).T), [side + 1] * values.shape[1])
+    keep = np.zeros(len(values), bool)
+    keep[order[np.unique(cell, return_index=True)[1]]] = keep[values.argmin(axis=0)] = True
+    return np.flatnonzero(keep)
 
 
 def dense_front(problem: Shipped, size: int, generations: int) -> tuple[Array, Array]:
     """Up to `size` non-dominated unit inputs and their values. The inputs are exact in float32, as they are stored."""
     space, rng = problem.space(), np.random.default_rng(0)
     unit, values = np.empty((0, len(space.variables))), np.empty((0, len(space.objectives)))
+    side = 4 * size if values.shape[1] == 2 else 8 * math.isqrt(size)
     for _ in range(generations):
         new = _children(unit, size // 2, rng) if len(unit) else rng.uniform(-0.5, 1.5, (size, unit.shape[1])).clip(0, 1)
         new = new.astype(np.float32).astype(float)
         unit, values = np.vstack([unit, new]), np.vstack([values, problem.evaluate(space.to_native(new))])
         keep = np.flatnonzero(moocore.is_nondominated(values))
-        keep = keep[_thinned(values[keep], size)]
+        while len(thinned := _thinned(values[keep], side)) > size:
+            side = side * 19 // 20
+        keep = keep[thinned]
         unit, values = unit[keep], values[keep]
     return unit, values
 
