@@ -34,3 +34,6 @@ from .parts.gp import GpModel as GpModel
 from .contracts.space import Variables as Variables
 from .contracts.space import Objectives as Objectives
 from .errors import suggest as suggest
+from .parts.botorch_strategy import BotorchStrategy as BotorchStrategy
+from .engine.conformance import check as check
+from .loop.optimizer import Optimizer as Optimizer

@@ -19,3 +19,6 @@ from .region import greedy_hypervolume as greedy_hypervolume
 from .expected_hypervolume import LogExpectedHypervolume as LogExpectedHypervolume
 from .slsqp import minimize_each_constrained as minimize_each_constrained
 from .region import Gains as Gains
+from .conditioning import Anchored as Anchored
+from .conditioning import fantasy_means as fantasy_means
+from .paths import Paths as Paths
