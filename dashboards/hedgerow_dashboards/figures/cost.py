@@ -1,0 +1,98 @@
+"""Figures of what runs cost. Each shows one kind of hardware and parallelism; a strategy has one engine."""
+
+import numpy as np
+import pandas as pd
+
+from hedgerow import InputError, analysis
+from hedgerow_dashboards.figures.base import (
+    Figure,
+    axis,
+    groups,
+    layout,
+    legend_below,
+    log_floor,
+    only_problem,
+    plain,
+    row_axis,
+    rows_height,
+    series,
+    subject,
+)
+from hedgerow_dashboards.style import styles
+from hedgerow_dashboards.text import CLOCKS, METRICS, number
+
+Setup = tuple[str, str]  # hardware and parallelism, as in `runs`
+_PARTS = {
+    "fit_seconds": ("Fitting", "#1f4f3a"),
+    "propose_seconds": ("Proposing", "#6fb08f"),
+    "evaluate_seconds": ("Evaluating", "#d5ddd8"),
+}
+
+
+def runtime(source: analysis.Source, clock: str = "cpu_seconds", setup: Setup | None = None) -> Figure:
+    """Mean seconds per run against the batch size, on one problem."""
+    selection, looks = analysis.select(source), styles(source)
+    problem = only_problem(selection)
+    frame, suffix = _timed(selection, setup)
+    lines = dict(groups(frame.sort_values("batch_size", kind="stable")))
+    data = [
+        series(label, looks[label], x=rows["batch_size"], y=rows[clock], mode="lines+markers")
+        | {"hovertemplate": f"%{{y:.3g}} s at q = %{{x}}<br>{plain(rows['engine'][0])}"}
+        for label, rows in lines.items()
+    ]
+    x_axis = axis("Batch size (points per round)", log=True, tickvals=sorted(selection.batch_sizes))
+    frames = layout(x_axis, axis(f"{CLOCKS[clock]} per run", log=True))
+    return Figure(f"runtime {clock} {problem.label}{suffix}", problem.label, data, frames, legend=list(lines))
+
+
+def runtime_split(source: analysis.Source, setup: Setup | None = None) -> Figure:
+    """The shares of CPU time that go to fitting, proposing and evaluating, with the total beside each bar."""
+    about = subject(source)
+    frame, suffix = _timed(about.selection, setup)
+    labels, total, rows = frame["strategy"].tolist(), frame["cpu_seconds"].to_numpy(), np.arange(len(frame))
+    data = [
+        {
+            "type": "bar",
+            "orientation": "h",
+            "name": name,
+            "y": rows,
+            "x": frame[column].to_numpy() / np.where(total > 0, total, np.nan),
+            "customdata": frame[column].to_numpy(),
+            "marker": {"color": color},
+            "hovertemplate": "%{customdata:.3g} s (%{x:.0%})",
+        }
+        for column, (name, color) in _PARTS.items()
+    ]
+    totals = [
+        {"x": 1, "y": row, "text": f"{number(seconds)} s", "xanchor": "left", "xshift": 3, "showarrow": False}
+        for row, seconds in enumerate(total)
+    ]
+    x_axis = axis("Share of CPU time", range=[0, 1], tickformat=".0%", fixedrange=True)
+    frames = layout(x_axis, row_axis(labels), rows_height(labels) + 30, barmode="stack", bargap=0.3, annotations=totals)
+    frames |= {"legend": legend_below(), "margin": frames["margin"] | {"r": 70}}
+    return Figure(f"runtime split {about.name}{suffix}", about.problem.label, data, frames)
+
+
+def quality_against_cost(source: analysis.Source, clock: str = "cpu_seconds", setup: Setup | None = None) -> Figure:
+    """Mean final gap (or regret) against mean seconds per run: the lower left corner is best."""
+    about, looks = subject(source), styles(source)
+    frame, suffix = _timed(about.selection, setup)
+    metric = "regret" if len(about.problem.space.objectives) == 1 else "log_hv_gap"
+    floor = log_floor(frame[metric].to_numpy()) if metric == "regret" else -np.inf
+    data = []
+    for label, rows in groups(frame):
+        point = series(label, looks[label], x=rows[clock], y=np.maximum(rows[metric], floor), mode="markers")
+        point["marker"]["size"] = 11
+        data.append(point | {"hovertemplate": f"%{{y:.3g}} in %{{x:.3g}} s<br>{plain(rows['engine'][0])}"})
+    frames = layout(axis(f"{CLOCKS[clock]} per run", log=True), axis(METRICS[metric].axis, log=metric == "regret"))
+    name = f"quality against {clock} {about.name}{suffix}"
+    return Figure(name, about.problem.label, data, frames, legend=frame["strategy"].tolist())
+
+
+def _timed(selection: analysis.Selection, setup: Setup | None) -> tuple[pd.DataFrame, str]:
+    """The rows of one setup, and words for a figure's name where one was asked for."""
+    frame = analysis.runtime(selection)
+    setups = list(zip(frame["hardware"], frame["parallelism"]))
+    if setup is None and len(set(setups)) > 1:
+        raise InputError(f"these runs were timed unalike; choose a setup from {sorted(set(setups))}")
+    return (frame, "") if setup is None else (frame.loc[[each == setup for each in setups]], f" {' '.join(setup)}")

@@ -1,0 +1,86 @@
+"""Where runs ended: box plots, the tables that papers print, and the papers' own figures."""
+
+from collections.abc import Iterator
+
+from hedgerow import analysis
+from hedgerow_dashboards import figures
+from hedgerow_dashboards.page import Heading, Note, Page
+from hedgerow_dashboards.tables import Cell, Table
+from hedgerow_dashboards.text import METRICS, MISSING, with_spread
+from hedgerow_dashboards.views.common import (
+    choose_batch_size,
+    each_problem,
+    metric_options,
+    strategy_cell,
+    unfinished,
+    yardsticks,
+)
+
+_ORDER = ["hypervolume", "regret", "log_hv_gap", "log_igd_gap", "igd", "igd_plus"]
+_FORMS = {
+    "median": ("mad", "{} ({})", "Median (MAD)", "MAD is 1.4826 × the median absolute deviation."),
+    "mean": ("std", "{} ± {}", "Mean ± deviation", "The deviation is the sample standard deviation."),
+}
+
+
+def fill(page: Page) -> None:
+    batch = choose_batch_size(page, page.selection)
+    extras = {name: name for name in analysis.extra_metrics(batch)["metric"] if name not in batch.done}
+    if not (options := metric_options(batch, _ORDER) | extras):
+        page.add(Note("No finished run has a score, because no evaluation succeeded.", warning=True))
+        return
+    metric = page.choose("metric", "Metric", options)
+    selection = analysis.select(batch, problem=analysis.summary(batch, metric)["problem"].unique())
+    if metric in extras:
+        detail = "Reported by the problem, at each run's best point or averaged over its final front."
+    else:
+        detail = f"One point per seed. {'Higher' if METRICS[metric].higher_is_better else 'Lower'} is better."
+    if metric == "regret":
+        detail += " A regret of zero or less lies at the left end of the axis."
+    page.add(Heading(f"{options[metric]} at the end of the budget", detail))
+    page.add(*unfinished(selection), *yardsticks(selection))
+    page.add(*(figures.final_scores(one, metric) for one in each_problem(selection)))
+    page.add(*_summaries(selection, metric, options[metric]), *_published(batch))
+
+
+def _summaries(selection: analysis.Selection, metric: str, name: str) -> Iterator[Table]:
+    frame, (q,), planned = analysis.summary(selection, metric), selection.batch_sizes, len(selection.seeds)
+    problems = frame["problem"].unique().tolist()
+    strategies = [label for label in selection.strategies if label in set(frame["strategy"])]
+    for statistic, (spread, form, title, caption) in _FORMS.items():
+        best = {}  # an extra metric has no known direction
+        if metric in METRICS:
+            best = (
+                frame.groupby("problem")[statistic].agg("max" if METRICS[metric].higher_is_better else "min").to_dict()
+            )
+            caption += " The best of each problem is bold."
+        cells = {
+            (row["problem"], row["strategy"]): Cell(
+                with_spread(row[statistic], row[spread], form),
+                detail=f"{row['seeds']} of {planned} seeds" if row["seeds"] < planned else "",
+                tone="best" if row[statistic] == best.get(row["problem"]) else "",
+            )
+            for row in frame.to_dict("records")
+        }
+        grid: list[list[Cell | str]] = [["Problem", *map(strategy_cell, strategies)]]
+        grid += [[problem, *(cells.get((problem, label), MISSING) for label in strategies)] for problem in problems]
+        if len(strategies) > len(problems):  # a long table fits a page better than a wide one
+            grid[0][0] = "Strategy"
+            grid = [list(column) for column in zip(*grid)]
+        caption = f"{name} over {planned} seeds, at batch size {q}. {caption}"
+        yield Table(f"{statistic} {metric} q{q}", title, caption, grid[0], grid[1:], frame)
+
+
+def _published(selection: analysis.Selection) -> Iterator[Table]:
+    frame, rows = analysis.published(selection), []
+    for row in frame.itertuples():
+        form = _FORMS.get(row.statistic, _FORMS["mean"])[1]
+        ours = Cell(with_spread(row.ours, row.our_spread, form), f"{row.seeds} seeds") if row.seeds else MISSING
+        theirs = Cell(with_spread(row.published, row.published_spread, form), row.source)
+        rows.append([row.problem, strategy_cell(row.strategy), f"{row.statistic} {row.metric}", ours, theirs])
+    if rows:
+        header = ["Problem", "Strategy", "Figure", "Ours", "Published"]
+        caption = "Medians come with their MAD, and means with their standard deviation."
+        yield Table(
+            f"published q{selection.batch_sizes[0]}", "Beside published figures", caption, header, rows, frame, 3
+        )

@@ -1,0 +1,135 @@
+"""The ranking, and how much of the study it rests on."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from hedgerow import analysis
+from hedgerow_dashboards import figures
+from hedgerow_dashboards.page import Block, Heading, Listing, Note, Page, Tiles
+from hedgerow_dashboards.tables import Cell, Table
+from hedgerow_dashboards.text import MISSING, counted, listed, number
+from hedgerow_dashboards.views.common import strategy_cell, unfinished, yardsticks
+
+_COUNTS = {
+    "done": "Done",
+    "partial": "Partial",
+    "failed": "Failed",
+    "waiting": "Not started",
+    "fallbacks": "Fallbacks",
+    "failed_evaluations": "Failed evaluations",
+}
+_MOST_CAUSES = 20
+
+
+def fill(page: Page) -> None:
+    selection = page.selection
+    progress = analysis.progress(selection)
+    totals = progress[list(_COUNTS)].sum()
+    page.add(Tiles([(_COUNTS[name], f"{count:,.0f}", _tone(name, count)) for name, count in totals.items()]))
+    if damaged := selection.results.damaged:
+        page.add(Note(f"{counted(len(damaged), 'log file')} could not be read: {listed(damaged)}.", warning=True))
+    if selection.cases:
+        page.add(*unfinished(selection), *yardsticks(selection), _ranking(selection), figures.rank_map(selection))
+    else:
+        page.add(Note("No run has finished, so there is nothing to rank."))
+    page.add(*_failures(selection))
+    if totals.drop("done").any() or progress["beats_best"].any():
+        page.add(_progress(progress))
+    page.add(*_fallbacks(selection), *_declined(selection), _problems(selection))
+
+
+def _tone(name: str, count: int) -> str:
+    return "quiet" if not count else "bad" if name.startswith("failed") else ""
+
+
+def _ranking(selection: analysis.Selection) -> Table:
+    frame = analysis.ranking(selection)
+    best = frame["mean_rank"].min()
+    rows = [
+        [
+            strategy_cell(row.strategy),
+            Cell(
+                f"{row.mean_rank:.2f}" if row.cases else MISSING, tone="best" if row.mean_rank == best else ""
+            ),
+            f"{row.wins} of {row.cases}",
+            number(row.cpu_seconds),
+            f"{row.runs:,}",
+        ]
+        for row in frame.itertuples()
+    ]
+    caption = (
+        "A case is a problem at one batch size, ranked by the median noise-free final hypervolume (regret, with one "
+        "objective). Rank 1 is best."
+    )
+    if frame["cases"].nunique() > 1:
+        caption += " Strategies entered different cases; ranks among fewer rivals are stretched to the full field."
+    if selection.done["hardware"].nunique() > 1:
+        caption += " Seconds mix unlike hardware here; Runtime keeps them apart."
+    return Table("ranking", "Ranking", caption, ["Strategy", "Mean rank", "Wins", "CPU s per run", "Runs"], rows, frame)
+
+
+def _progress(progress: pd.DataFrame) -> Table:
+    columns = _COUNTS | ({"beats_best": "Beat the best known"} if progress["beats_best"].any() else {})
+    totals = progress.groupby("strategy", sort=False)[list(columns)].sum()
+    rows = [
+        [strategy_cell(label), *(Cell(f"{count:,}", tone=_tone(name, count)) for name, count in row.items())]
+        for label, row in totals.to_dict("index").items()
+    ]
+    caption = "Runs by status, and what went wrong within them."
+    return Table("progress", "Progress", caption, ["Strategy", *columns.values()], rows, progress)
+
+
+def _failures(selection: analysis.Selection) -> Iterator[Block]:
+    groups = list(analysis.failures(selection).groupby(["strategy", "cause"], sort=False))
+    if groups:
+        yield Heading("Failed runs", "One traceback for each strategy and cause.")
+    for (strategy, cause), runs in groups[:_MOST_CAUSES]:
+        where = listed([f"{run.problem} (q = {run.batch_size}, seed {run.seed})" for run in runs.itertuples()])
+        yield Listing(f"{strategy}, {counted(len(runs), 'run')}: {cause}", f"{where}\n\n{runs['error'].iloc[0]}")
+    if len(groups) > _MOST_CAUSES:
+        yield Note(f"The `error` column of the `runs` table holds {len(groups) - _MOST_CAUSES:,} more causes.")
+
+
+def _fallbacks(selection: analysis.Selection) -> Iterator[Table]:
+    frame = analysis.fallbacks(selection)
+    rows = [
+        [strategy_cell(label), reason, f"{count:,}", f"{runs:,}"] for label, reason, count, runs in frame.to_numpy()
+    ]
+    if rows:
+        caption = "Where a strategy could not do what it meant to, and did something simpler."
+        yield Table("fallbacks", "Fallbacks", caption, ["Strategy", "Reason", "Times", "Runs"], rows, frame, 2)
+
+
+def _declined(selection: analysis.Selection) -> Iterator[Table]:
+    frame = pd.DataFrame(
+        each.model_dump()
+        for each in selection.results.study.declined
+        if each.problem in selection.problems
+        and each.strategy in selection.strategies
+        and each.batch_size in selection.batch_sizes
+    )
+    if len(frame):
+        rows = [
+            [strategy_cell(label), reason, listed(cases["problem"].unique().tolist()), str(len(cases))]
+            for (label, reason), cases in frame.groupby(["strategy", "reason"], sort=False)
+        ]
+        caption = "Strategies refused these before the study started."
+        yield Table("declined", "Declined cases", caption, ["Strategy", "Reason", "Problems", "Cases"], rows, frame, 3)
+
+
+def _problems(selection: analysis.Selection) -> Table:
+    columns = ["problem", "variables", "objectives", "initial", "budget", "noise", "reference", "best"]
+    records = [
+        (
+            *(label, len(each.space.variables), len(each.space.objectives), each.initial, each.budget, each.noise),
+            ", ".join(f"{value:.6g}" for value in each.reference or []) or MISSING,
+            "found" if each.best_is_found else "known" if each.best_front else MISSING,
+        )
+        for label in selection.problems
+        for each in [selection.results.problems[label]]
+    ]
+    rows = [[f"{value * 100:g}%" if isinstance(value, float) else str(value) for value in row] for row in records]
+    header = ["Problem", "Variables", "Objectives", "Initial", "Budget", "Noise", "Reference point", "Best front"]
+    caption = "The budget counts all evaluations, the initial ones included."
+    return Table("problems", "Problems", caption, header, rows, pd.DataFrame(records, columns=columns))

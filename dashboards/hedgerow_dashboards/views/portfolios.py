@@ -1,0 +1,29 @@
+"""Each portfolio's members."""
+
+from hedgerow import analysis
+from hedgerow_dashboards import figures
+from hedgerow_dashboards.page import Heading, Page
+from hedgerow_dashboards.tables import Table
+from hedgerow_dashboards.views.common import choose_batch_size, each_problem, unfinished
+
+
+def applies(selection: analysis.Selection) -> bool:
+    return bool(analysis.portfolio_labels(selection))
+
+
+def fill(page: Page) -> None:
+    label = page.choose("portfolio", "Portfolio", {label: label for label in analysis.portfolio_labels(page.selection)})
+    selection = choose_batch_size(page, analysis.select(page.selection, strategy=label))
+    detail = "How likely each member was to be drawn, and how much of the final noise-free front it supplied."
+    page.add(Heading(f"Members of {label}", detail), *unfinished(selection))
+    page.add(*(figures.member_probabilities(one) for one in each_problem(selection)))
+    page.add(*(figures.front_shares(one) for one in each_problem(selection)))
+    frame = analysis.front_shares(selection)
+    shares, origins = frame.set_index(["problem", "origin"])["share"].to_dict(), frame["origin"].unique().tolist()
+    rows = [
+        [problem, *(f"{shares.get((problem, origin), 0):.0%}" for origin in origins)]
+        for problem in frame["problem"].unique()
+    ]
+    caption = f"The mean share of each origin in the final front of {label}, at batch size {selection.batch_sizes[0]}."
+    name = f"front shares {label} q{selection.batch_sizes[0]}"
+    page.add(Table(name, "Shares of the final front", caption, ["Problem", *origins], rows, frame))

@@ -1,0 +1,39 @@
+"""How well the surrogates predict, beside whether catalysts helped."""
+
+from hedgerow import analysis
+from hedgerow_dashboards import figures
+from hedgerow_dashboards.page import Heading, Note, Page
+from hedgerow_dashboards.text import listed
+from hedgerow_dashboards.views.common import choose_batch_size, each_problem, unfinished
+from hedgerow_dashboards.views.statistics import MAP_KEY, tally, too_few_seeds
+
+_LOG_LOSS = "Log loss is the median on held-out points, with its 95% interval; below 0 the surrogate beats a constant."
+
+
+def applies(selection: analysis.Selection) -> bool:
+    losses = selection.results.arrow["rounds"]["log_loss"]
+    return bool(selection.cases and (losses.null_count < len(losses) or analysis.catalyst_pairs(selection)))
+
+
+def fill(page: Page) -> None:
+    selection = choose_batch_size(page, page.selection)
+    pairs = analysis.catalyst_pairs(selection)
+    tests, losses = analysis.compare(selection, pairs), analysis.log_loss(selection)
+    if len(tests):
+        page.add(Heading("Catalysts and log loss", f"Each catalyst against its base criterion. {MAP_KEY} {_LOG_LOSS}"))
+    else:
+        page.add(Heading("Log loss", _LOG_LOSS))
+    page.add(*unfinished(selection), *too_few_seeds(tests))
+    catalysts = [each.label for each in selection.results.study.strategies if each.spec.get("use") == "catalyst"]
+    if alone := [label for label in catalysts if label in selection.strategies and label not in pairs]:
+        page.add(Note(f"No strategy here is the base criterion of {listed(alone)} with the same options."))
+    if losses.empty:
+        page.add(Note("These runs have no log loss. The study key log_loss sets the number of held-out points."))
+    for one in each_problem(selection):
+        (problem,) = one.problems
+        row = [figures.significance_map(one, pairs)] if (tests["problem"] == problem).any() else []
+        row += [figures.log_loss(one, name) for name in losses["objective"][losses["problem"] == problem].unique()]
+        if row:
+            page.add(*([Heading(problem)] if len(tests) else []), *row)
+    if len(tests):
+        page.add(tally(analysis.tally(selection, pairs), "its criterion", selection.batch_sizes[0]))

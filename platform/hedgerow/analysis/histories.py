@@ -1,0 +1,64 @@
+"""Scores over the course of the runs, averaged over seeds."""
+
+from collections.abc import Iterator
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from hedgerow.analysis.averages import mean, mean_and_deviation, median_and_interval
+from hedgerow.analysis.selection import KEYS, Case, Source, require, select
+from hedgerow.analysis.tables import tidy
+from hedgerow.numerics.arrays import Array
+
+Average = Literal["mean", "median"]
+METRICS = ["log_hv_gap", "log_igd_gap", "hypervolume", "igd", "igd_plus", "regret"]
+_AVERAGES = {"mean": mean_and_deviation, "median": median_and_interval}
+_BAND = ["seeds", "center", "low", "high"]
+
+
+def curves(source: Source, metric: str = "log_hv_gap", average: Average = "mean") -> pd.DataFrame:
+    """The metric after each round: the mean ± one deviation, or the median with a 95% bootstrap interval.
+
+    `cpu_seconds` is the mean spent up to that round. Problems without the metric have no rows.
+    """
+    require("metric", metric, METRICS)
+    require("average", average, _AVERAGES)
+    pieces = (
+        _band(case, case.history(metric), average)
+        | {
+            "round": np.arange(len(case.evaluations)),
+            "evaluations": case.evaluations,
+            "cpu_seconds": mean(case.history("cpu_seconds").cumsum(axis=2), case.finished),
+        }
+        for case in select(source).cases
+    )
+    return _defined(tidy(pieces, [*KEYS, "round", "evaluations", "cpu_seconds", *_BAND]))
+
+
+def log_loss(source: Source, average: Average = "median") -> pd.DataFrame:
+    """The surrogate's standardised log loss per objective, against the evaluations that it was fitted to."""
+    require("average", average, _AVERAGES)
+
+    def pieces() -> Iterator[dict[str, Any]]:
+        for case in select(source).cases:
+            objectives = case.problem.space.objectives
+            losses = case.tables.vectors("rounds", "log_loss", case.round_rows[..., 1:], len(objectives))
+            if not np.isnan(losses).all():
+                for m, name in enumerate(objectives):
+                    yield _band(case, losses[..., m], average) | {
+                        "objective": name,
+                        "evaluations": case.evaluations[:-1],
+                    }
+
+    return _defined(tidy(pieces(), [*KEYS, "objective", "evaluations", *_BAND]))
+
+
+def _band(case: Case, values: Array, average: Average) -> dict[str, Any]:
+    band = (case.finished.sum(axis=1)[:, None], *_AVERAGES[average](values, case.finished))
+    return case.keys | {"strategy": case.strategies[:, None]} | dict(zip(_BAND, band))
+
+
+def _defined(frame: pd.DataFrame) -> pd.DataFrame:
+    missing = np.isnan(frame["center"].to_numpy())
+    return frame[~missing].reset_index(drop=True) if missing.any() else frame

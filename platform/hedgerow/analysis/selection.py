@@ -1,0 +1,163 @@
+"""A part of a study's grid, and its cases as arrays."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from hedgerow.analysis.tables import Tables
+from hedgerow.errors import InputError, suggest
+from hedgerow.numerics.arrays import Array, Indices
+from hedgerow.store.results import ProblemInfo, Results
+
+KEYS = ["problem", "batch_size", "strategy"]
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    """One problem at one batch size, with the strategies that finished a run of it. Unfinished runs read as NaN."""
+
+    tables: Tables
+    problem: ProblemInfo
+    batch_size: int
+    strategies: NDArray[np.object_]  # S
+    runs: Indices  # S × N; -1 unless finished
+
+    @cached_property
+    def finished(self) -> NDArray[np.bool_]:
+        return self.runs >= 0
+
+    @property
+    def keys(self) -> dict[str, Any]:
+        return {"problem": self.problem.label, "batch_size": self.batch_size}
+
+    @property
+    def score(self) -> str:
+        """What rankings and tests use. Unlike the gaps it has no floor, so beating the best front costs nothing."""
+        return "regret" if len(self.problem.space.objectives) == 1 else "hypervolume"
+
+    @cached_property
+    def round_rows(self) -> Indices:
+        """S × N × R rows of `rounds`, or -1."""
+        starts, counts = self.tables.spans("rounds")
+        counts = np.where(self.finished, counts[self.runs], 0)
+        rounds = np.arange(counts.max())
+        return np.where(rounds < counts[..., None], starts[self.runs, None] + rounds, -1)
+
+    @cached_property
+    def evaluations(self) -> Indices:
+        """R counts, which the protocol makes the same for every run."""
+        return np.nanmax(self.history("evaluations"), axis=(0, 1)).astype(np.intp)
+
+    def final(self, column: str) -> Array:
+        """S × N."""
+        return np.where(self.finished, self.tables.column("runs", column)[self.runs], np.nan)
+
+    def history(self, column: str) -> Array:
+        """S × N × R."""
+        return np.where(self.round_rows >= 0, self.tables.column("rounds", column)[self.round_rows], np.nan)
+
+    def losses(self, scores: Array) -> Array:
+        """S × N × … scores, with lower better. A finished run that has no score yet is worse than any other."""
+        losses = scores.copy() if self.score == "regret" else -scores
+        losses[self.finished] = np.where(np.isnan(losses[self.finished]), np.inf, losses[self.finished])
+        return losses
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Selection:
+    """Some problems, batch sizes, strategies and seeds of a study, each in the study's order."""
+
+    tables: Tables
+    problems: list[str]
+    batch_sizes: list[int]
+    strategies: list[str]
+    seeds: list[int]
+
+    @property
+    def results(self) -> Results:
+        """The whole, of which this is a part."""
+        return self.tables.results
+
+    @cached_property
+    def grid(self) -> Indices:
+        """Problems × batch sizes × S × N runs; -1 where none has started."""
+        chosen = (self.problems, self.batch_sizes, self.strategies, self.seeds)
+        places = [np.flatnonzero(_among(axis, some)) for axis, some in zip(self.tables.axes.values(), chosen)]
+        return self.tables.grid[np.ix_(*places)]
+
+    @cached_property
+    def started(self) -> Indices:
+        return np.sort(self.grid[self.grid >= 0])
+
+    @cached_property
+    def runs(self) -> pd.DataFrame:
+        """The selected rows of `runs`, whatever their status."""
+        return self.results.runs.iloc[self.started]
+
+    @cached_property
+    def done(self) -> pd.DataFrame:
+        """The finished ones."""
+        return self.results.runs.iloc[self.started[self.tables.done[self.started]]]
+
+    @cached_property
+    def cases(self) -> list[Case]:
+        """Those with a finished run."""
+        grid = np.where(self.tables.done[self.grid], self.grid, -1)
+        present = (grid >= 0).any(axis=3)
+        labels, problems = np.array(self.strategies, object), self.results.problems
+        return [
+            Case(self.tables, problems[self.problems[p]], self.batch_sizes[q], labels[some], grid[p, q, some])
+            for p, q in np.argwhere(present.any(axis=2))
+            for some in [present[p, q]]
+        ]
+
+    def table(self, name: str) -> pd.DataFrame:
+        """The selected runs' rows of `rounds` or `evaluations`."""
+        return self.tables.slices(name, self.started, self.results.arrow[name].column_names).to_pandas()
+
+    def __repr__(self) -> str:
+        return f"Selection({len(self.started)} runs of {self.results.store!r})"
+
+
+Source = Results | Selection
+
+
+def select(
+    source: Source,
+    *,
+    problem: str | Iterable[str] | None = None,
+    batch_size: int | Iterable[int] | None = None,
+    strategy: str | Iterable[str] | None = None,
+    seed: int | Iterable[int] | None = None,
+) -> Selection:
+    """A part of the results, which every analysis and figure accepts in their place. Nothing is copied."""
+    if isinstance(source, Results):
+        tables = Tables(source)
+        source = Selection(tables, *tables.axes.values())
+    wanted = (problem, batch_size, strategy, seed)
+    if all(each is None for each in wanted):
+        return source
+    axes: list[list[Any]] = [source.problems, source.batch_sizes, source.strategies, source.seeds]
+    for place, (name, some) in enumerate(zip(source.tables.axes, wanted)):
+        if some is not None:
+            values = [some] if isinstance(some, str) or not isinstance(some, Iterable) else list(some)
+            for value in values:
+                require(name.replace("_", " "), value, source.tables.axes[name])
+            axes[place] = [value for value in axes[place] if value in values]
+    return Selection(source.tables, *axes)
+
+
+def require(what: str, value: Any, choices: Iterable[Any]) -> None:
+    choices = list(choices)
+    if value not in choices:
+        raise InputError(f"there is no {what} {value!r}; {suggest(str(value), map(str, choices))}")
+
+
+def _among(values: list[Any], some: Iterable[Any]) -> list[bool]:
+    some = set(some)
+    return [value in some for value in values]
