@@ -25,7 +25,7 @@ class Search(Part):
 
     kind: ClassVar[str] = "search"
 
-    population: int | None = Field(None, ge=2, le=100_000, description="Default: the method's own, usually 100")
+    population: int | None = Field(None, ge=2, le=20_000, description="Default: the method's own, usually 100")
     generations: Count | None = Field(None, description="Default: the method's own, usually 100")
 
     def minimize(
