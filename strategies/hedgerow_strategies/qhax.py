@@ -29,9 +29,7 @@ class Qhax(ModelBased):
         raise NotImplementedError(f"{type(self).__name__} must define acquisition(mean, std, best)")
 
     def decline(self, setting: Setting) -> str | None:
-        if setting.n_objectives > numerics.MAX_EXACT_OBJECTIVES:
-            return f"exact hypervolume selection handles at most {numerics.MAX_EXACT_OBJECTIVES} objectives"
-        return None
+        return decline_many_objectives(setting)
 
     def propose(self, context: Context) -> Array:
         model = context.surrogate(self.surrogate)
@@ -40,10 +38,8 @@ class Qhax(ModelBased):
         mean, std = model.predict(candidates)
         if self.rank_by != "mean":
             mean = mean + std * (-1 if self.rank_by == "bound" else context.rng.standard_normal(std.shape))
-        denoised = model.mean(model.x)
-        front = denoised[numerics.nondominated(denoised)]
-        offset = self.offset * (model.scale() if self.offset_units == "standardized" else 1)
-        reference = np.vstack([front, mean]).max(axis=0) + offset
+        front, units = denoised_front(model), model.scale() if self.offset_units == "standardized" else 1.0
+        reference = reference_beyond([front, mean], self.offset * units)
         region = numerics.Region(front, reference)
         if self.rerank:
             chosen = numerics.greedy_hypervolume(region, mean, context.q)
@@ -54,6 +50,22 @@ class Qhax(ModelBased):
 
     def _acquisitions(self, model: Model, best: Array, points: Array) -> Array:
         return self.acquisition(*model.predict(points), best)
+
+
+def decline_many_objectives(setting: Setting) -> str | None:
+    if setting.n_objectives > numerics.MAX_EXACT_OBJECTIVES:
+        return f"exact hypervolume selection handles at most {numerics.MAX_EXACT_OBJECTIVES} objectives"
+    return None
+
+
+def denoised_front(model: Model) -> Array:
+    """The non-dominated means at the evaluated points, k × M."""
+    means = model.mean(model.x)
+    return means[numerics.nondominated(means)]
+
+
+def reference_beyond(values: list[Array], offset: Array | float) -> Array:
+    return np.vstack(values).max(axis=0) + offset
 
 
 def _polished(batch: Array, model: Model, region: "numerics.Region") -> Array:

@@ -12,6 +12,7 @@ from pydantic import (
     Field,
     ModelWrapValidatorHandler,
     PlainSerializer,
+    ValidationError,
     ValidationInfo,
     model_serializer,
     model_validator,
@@ -46,6 +47,20 @@ def refuse_unknown_keys(given: Mapping[Any, Any], known: list[str], also: Sequen
         if key not in known:
             hint = suggest(str(key), {*known, *also} - {key})
             raise PydanticCustomError("unknown_key", "unknown key '{key}'; {hint}", {"key": key, "hint": hint})
+
+
+def explain(invalid: ValidationError) -> tuple[list[str | int], str]:
+    """The place of the first fault, and a message for users."""
+    first = invalid.errors()[0]
+    place, message = list(first["loc"]), first["msg"].removeprefix("Value error, ")
+    if first["type"] == "unknown_key":
+        return [*place, first["ctx"]["key"]], message
+    if first["type"] == "missing":
+        return place, f"'{place[-1]}' is missing" if isinstance(place[-1], str) else "a value is missing"
+    if first["type"] == "value_error":
+        return place, message
+    given = "nothing" if first["input"] is None else f"{first['input']!r:.80}"
+    return place, f"{message[0].lower()}{message[1:].replace(' after validation', '')} (given {given})"
 
 
 class Part(BaseModel):

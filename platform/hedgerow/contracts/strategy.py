@@ -47,6 +47,12 @@ class Strategy(Part):
         return FunctionStrategy.model_validate({"call": code, **options}, context=context)
 
 
+def objection(strategy: Strategy, setting: Setting, points: int) -> str | None:
+    """Why the strategy cannot run in that setting with so many points, if it cannot."""
+    limits = [part.max_points for part in strategy.parts() if isinstance(part, Surrogate) and points > part.max_points]
+    return strategy.decline(setting) or (f"its surrogate takes at most {min(limits):,} points" if limits else None)
+
+
 class ModelBased(Strategy):
     """A strategy with a `surrogate` option. A portfolio fits it once for all members that share it."""
 

@@ -111,7 +111,11 @@ def execute(
         store.keep_sources(study.sources)
         try:
             if lacking:
-                with compute.executor(study) as executor, _interruptible(), Progress(len(lacking), shown).showing() as bar:
+                with (
+                    compute.executor(study) as executor,
+                    _interruptible(),
+                    Progress(len(lacking), shown).showing() as bar,
+                ):
                     Coordinator(study, store, executor, bar).complete(lacking, stored)
         except (KeyboardInterrupt, InputError):
             store.write_tables()

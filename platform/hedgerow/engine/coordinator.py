@@ -74,7 +74,9 @@ class Coordinator:
         if (key := (cell.problem.label, cell.strategy.label, cell.batch_size)) not in self.groups:
             entry = self.study.strategies[cell.strategy.label]
             members = len(entry.part.consulted()) * self.executor.uses_actors
-            self.groups[key] = Group(cell, self.executor.need(entry.keys.resources.bundle()), entry.keys.timeout, members)
+            self.groups[key] = Group(
+                cell, self.executor.need(entry.keys.resources.bundle()), entry.keys.timeout, members
+            )
         return self.groups[key]
 
     def _loop(self) -> None:

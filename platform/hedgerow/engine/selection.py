@@ -36,7 +36,9 @@ class Selection:
         if isinstance(self.seeds, int):  # the study's first seeds, as far as it has them
             numbers["seeds"] = set(list(dict.fromkeys([*study.form.seeds, *range(self.seeds)]))[: self.seeds])
         earlier = stored.added if stored else {}
-        manifest = study.manifest({name: [*earlier.get(name, []), *numbers.get(name, [])] for name in earlier | numbers})
+        manifest = study.manifest(
+            {name: [*earlier.get(name, []), *numbers.get(name, [])] for name in earlier | numbers}
+        )
 
         uses = {label: brief(type(posed.problem)) for label, posed in study.problems.items()}
         problems = _chosen(self.problems, study.problem_labels, uses, "problem")
@@ -52,7 +54,11 @@ class Selection:
             and cell.seed in seeds
         ]
         if not cells:
-            first = next(each for each in manifest.declined if each.problem in problems and each.strategy in strategies and each.batch_size in batch_sizes)
+            first = next(
+                each
+                for each in manifest.declined
+                if each.problem in problems and each.strategy in strategies and each.batch_size in batch_sizes
+            )
             raise InputError(f"nothing can run: {first.strategy} declines {first.problem}: {first.reason}")
         return manifest, self._shard(cells)
 
@@ -64,14 +70,18 @@ class Selection:
         return [cell for cell in cells if int(cell.lineage, 16) % count == index - 1]
 
 
-def _chosen(names: str | Sequence[str] | None, labels: Mapping[str, str], uses: Mapping[str, str], kind: str) -> set[str]:
+def _chosen(
+    names: str | Sequence[str] | None, labels: Mapping[str, str], uses: Mapping[str, str], kind: str
+) -> set[str]:
     """A name is a label or, failing that, a `use` value. Several may be joined by commas."""
     if names is None:
         return set(uses)
     chosen: set[str] = set()
     for given in [names] if isinstance(names, str) else names:
         for name in [given] if given in labels else [each.strip() for each in given.split(",")]:
-            using = [label for label, use in uses.items() if name not in labels and normal_name(use) == normal_name(name)]
+            using = [
+                label for label, use in uses.items() if name not in labels and normal_name(use) == normal_name(name)
+            ]
             try:
                 chosen.update(using or [find_label(name, labels, kind)])
             except ValueError as error:

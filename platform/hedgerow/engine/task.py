@@ -92,5 +92,7 @@ def perform(task: Task, workers: Workers) -> Iterator[Update]:
 def _check_versions(job: Job) -> None:
     here, wanted = json.loads(versions(job.problem, job.strategy)), json.loads(job.versions)
     # A plugin's own files travel with the task, so only what both sides have installed must agree.
-    if other := [f"{name} {here[name]} for {wanted[name]}" for name in wanted if here.get(name, wanted[name]) != wanted[name]]:
+    if other := [
+        f"{name} {here[name]} for {wanted[name]}" for name in wanted if here.get(name, wanted[name]) != wanted[name]
+    ]:
         raise VersionMismatch(f"a worker has {', '.join(other)}; install the same versions on every node")

@@ -42,7 +42,9 @@ def _measure(problem: Problem, points: Array, indices: list[int], n_objectives: 
         values, rows = values.reshape(expected), []
         for k, (index, f, finite) in enumerate(zip(indices, values.tolist(), np.isfinite(values).all(axis=1))):
             row = {"position": index, "f": f} if finite else _failed(index, n_objectives, f"returned {f}")
-            rows.append(row | {"metrics": to_json({name: each[k] for name, each in metrics.items()}) if metrics else None})
+            rows.append(
+                row | {"metrics": to_json({name: each[k] for name, each in metrics.items()}) if metrics else None}
+            )
     except (Exception, SystemExit):
         if len(points) > 1:  # find out which points are to blame
             return [_measure(problem, x[None], [i], n_objectives, seed)[0] for x, i in zip(points, indices)]

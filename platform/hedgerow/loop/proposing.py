@@ -20,6 +20,8 @@ from hedgerow.loop.isolation import one_thread, seeded
 from hedgerow.loop.workers import Ledger, Workers, cpu_clock
 from hedgerow.numerics.arrays import Array, frozen
 
+REPEATED = "repeated a pending, failed or chosen point: sampled uniformly"
+
 
 @dataclass
 class Bench:
@@ -60,7 +62,9 @@ class Bench:
         calls = []
         for k, (member, state) in enumerate(zip(members, states, strict=True)):
             bench = Bench(Workers(), self.budget_left, dict(self.warm), dict(self.models))
-            calls.append(partial(_advise, member, replace(context, state=state, path=(*context.path, k), services=bench)))
+            calls.append(
+                partial(_advise, member, replace(context, state=state, path=(*context.path, k), services=bench))
+            )
         advice = []
         for member, answer in zip(members, self.workers.consult(members, calls, self.ledger)):
             if isinstance(answer, str):
@@ -163,6 +167,6 @@ def _checked_proposal(strategy: Strategy, context: Context) -> Proposal:
     for j in range(context.q):
         before = len(taken) - context.q + j
         if before and (np.abs(taken[:before] - points[j]).max(axis=1) < 1e-9).any():
-            context.fallback("repeated a pending, failed or chosen point: sampled uniformly")
+            context.fallback(REPEATED)
             points[j], origins[j] = context.rng.random(context.n_variables), "uniform"
     return replace(proposal, points=points, origins=origins)

@@ -76,7 +76,9 @@ class _Run:
                 self.f[row["position"]] = row["f"]
             if round == 0:
                 if all(row.get("error") for row in results):
-                    raise RuntimeError(f"every evaluation of the initial design failed, such as:\n{results[0]['error']}")
+                    raise RuntimeError(
+                        f"every evaluation of the initial design failed, such as:\n{results[0]['error']}"
+                    )
                 scale = noise_scale(self.f[batch])
             self.y[batch] = self.f[batch] + noise[batch] * scale
 

@@ -54,13 +54,13 @@ class Workers:
         """Pieces of one search. Those of one `kind` cost about the same from round to round."""
         return [call() for call in calls]
 
-    def consult(self, members: Sequence[Strategy], calls: Sequence[Callable[["Workers"], Result]], ledger: Ledger) -> list[Result | str]:
+    def consult(
+        self, members: Sequence[Strategy], calls: Sequence[Callable[["Workers"], Result]], ledger: Ledger
+    ) -> list[Result | str]:
         """Portfolio members, each given the workers that it may use. Text says why a member was lost."""
         return [call(self) for call in calls]
 
-    def evaluate(
-        self, problem: Problem, calls: Sequence[Callable[[], Result]]
-    ) -> Iterator[tuple[int, Result | str]]:
+    def evaluate(self, problem: Problem, calls: Sequence[Callable[[], Result]]) -> Iterator[tuple[int, Result | str]]:
         """Expensive evaluations as they finish, by position. Text says why one was lost."""
         for position, call in enumerate(calls):
             yield position, call()

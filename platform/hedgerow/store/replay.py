@@ -43,9 +43,7 @@ class Events:
         return highest
 
 
-def gather(
-    log: Iterable[pa.Table], run_ids: Sequence[str], columns: Mapping[str, Sequence[str]]
-) -> dict[str, Events]:
+def gather(log: Iterable[pa.Table], run_ids: Sequence[str], columns: Mapping[str, Sequence[str]]) -> dict[str, Events]:
     """By kind, the events of these runs' highest epochs, with the given columns of each kind."""
     numbers = {run_id: number for number, run_id in enumerate(run_ids)}
     epochs = np.zeros(len(run_ids), dtype=np.int64)

@@ -37,7 +37,9 @@ def with_yardstick(problem: ProblemInfo, found: Array) -> ProblemInfo:
 class Scorer:
     def __init__(self, problem: ProblemInfo) -> None:
         self.problem = problem
-        self.targets = packed((np.reshape(problem.best_front or [], (-1, len(problem.space.signs))) * problem.space.signs).T)
+        self.targets = packed(
+            (np.reshape(problem.best_front or [], (-1, len(problem.space.signs))) * problem.space.signs).T
+        )
         self.reference = None if problem.reference is None else problem.space.signs * problem.reference
         self.ideal = self.targets.min(axis=1, initial=np.inf)
 

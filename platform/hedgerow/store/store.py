@@ -20,7 +20,7 @@ from hedgerow.store.files import Files
 from hedgerow.store.lock import locked
 from hedgerow.store.log import Log, check_format, from_parquet, to_parquet
 from hedgerow.store.manifest import Cell, Manifest
-from hedgerow.store.replay import Replay, gather
+from hedgerow.store.replay import KEY, Replay, gather
 from hedgerow.store.schema import SCORING_VERSION, TABLES
 
 _STUDY = "study.json"
@@ -63,6 +63,14 @@ class Store:
     def progress(self, cells: Sequence[Cell]) -> Replay:
         """How far these runs are. It reads every column, so that it notices any damage."""
         return Replay(cells, gather(self.log.scan(), [cell.run_id for cell in cells], {}))
+
+    def finished_seconds(self, cells: Sequence[Cell]) -> dict[str, float]:
+        """The CPU seconds of those runs that are done, by run id."""
+        columns = {kind: ["cpu_seconds"] for kind in ("proposal", "evaluation")}
+        replay = Replay(cells, gather(self.log.scan([*KEY, "cpu_seconds"]), [cell.run_id for cell in cells], columns))
+        steps = replay.proposals, replay.evaluations
+        seconds = np.add(*(np.bincount(each.run, each.table["cpu_seconds"].to_numpy(), len(cells)) for each in steps))
+        return {cells[run].run_id: seconds[run] for run in np.flatnonzero(replay.done)}
 
     def pasts(self, cells: Sequence[Cell]) -> Iterator[tuple[str, pa.Table]]:
         """Run ids with rows that they may continue from: their own, and those of runs with another budget."""

@@ -30,9 +30,7 @@ _COLUMNS = {
 }
 
 
-def build(
-    log: Log, manifest: Manifest, references: dict[str, list[float]]
-) -> tuple[Manifest, dict[str, pa.Table]]:
+def build(log: Log, manifest: Manifest, references: dict[str, list[float]]) -> tuple[Manifest, dict[str, pa.Table]]:
     """The tables, and the manifest with each problem's yardstick. Reference points to freeze join `references`."""
     cells = list(manifest.cells())
     needed = [name for name in LOG.names if name in KEY or any(name in names for names in _COLUMNS.values())]
@@ -127,7 +125,11 @@ class _ProblemTables:
         def per_run(values: Array) -> Array:
             return np.bincount(rounds.run, values, n)
 
-        fit, proposing, cpu = _numbers(rounds.table["fit_seconds"]), _numbers(rounds.table["cpu_seconds"]), evaluating("cpu_seconds")
+        fit, proposing, cpu = (
+            _numbers(rounds.table["fit_seconds"]),
+            _numbers(rounds.table["cpu_seconds"]),
+            evaluating("cpu_seconds"),
+        )
         seconds = {
             "fit_seconds": fit,
             "propose_seconds": proposing - fit,

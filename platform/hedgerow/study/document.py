@@ -12,7 +12,9 @@ from ruamel.yaml import YAML, YAMLError
 from ruamel.yaml.constructor import SafeConstructor
 from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
 
+from hedgerow.contracts.part import explain
 from hedgerow.errors import InputError, suggest
+from hedgerow.study.bundled import bundled
 
 MAX_BYTES = 1_000_000
 MAX_VALUES = 500_000  # with aliases expanded
@@ -53,24 +55,11 @@ class Document:
         try:
             yield
         except ValidationError as invalid:
-            first = invalid.errors()[0]
-            context, message = first.get("ctx", {}), first["msg"].removeprefix("Value error, ")
-            if first["type"] == "missing":
-                message = f"'{first['loc'][-1]}' is missing"
-            elif first["type"] not in ("value_error", "unknown_key"):
-                message = f"{message[0].lower()}{message[1:]}, not {'empty' if first['input'] is None else repr(first['input'])[:80]}"
-            key = [context["key"]] if first["type"] == "unknown_key" else []
-            raise self.error([*place, *first["loc"], *key], message) from None
+            within, message = explain(invalid)
+            raise self.error([*place, *within], message) from None
         except Exception as error:
             kind = "" if isinstance(error, ValueError) else f"{type(error).__name__}: "
             raise self.error(place, f"{kind}{error}") from error
-
-
-def bundled() -> dict[str, Path]:
-    """The studies that come with Hedgerow: inside the package, or beside it in a checkout."""
-    package = Path(__file__).parents[1]
-    folder = package / "studies" if (package / "studies").is_dir() else package.parents[1] / "studies"
-    return {path.stem: path for path in sorted(folder.glob("*.yaml"))}
 
 
 def read(study: str | PathLike[str] | Mapping[str, Any]) -> Document:
@@ -81,7 +70,9 @@ def read(study: str | PathLike[str] | Mapping[str, Any]) -> Document:
     if not path.is_file():
         if (name := str(study).lower()) not in bundled():
             nearby = [str(each) for each in path.parent.glob("*.y*ml")]
-            raise InputError(f"there is no study file or bundled study '{study}'; {suggest(name, [*bundled(), *nearby])}")
+            raise InputError(
+                f"there is no study file or bundled study '{study}'; {suggest(name, [*bundled(), *nearby])}"
+            )
         path = bundled()[name]
     try:
         with path.open("rb") as file:

@@ -56,7 +56,9 @@ def settle(document: Document, entries: list[Entry[P, F]]) -> dict[str, str]:
         if counts[entry.label] > 1 and not entry.part.label:
             entry.label = _with(entry.label, entry.own)
         if keys.setdefault(entry.label, entry.key) != entry.key:
-            raise document.error(entry.place, f"another entry is also called '{entry.label}'; give each its own `label`")
+            raise document.error(
+                entry.place, f"another entry is also called '{entry.label}'; give each its own `label`"
+            )
         if (first := by_key.setdefault(entry.key, entry)) is not entry:
             logging.getLogger("hedgerow").warning("%s is the same as %s, so it is run once", entry.label, first.label)
     entries[:] = by_key.values()

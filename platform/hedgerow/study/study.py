@@ -16,7 +16,7 @@ from hedgerow.contracts.part import brief
 from hedgerow.contracts.problem import Problem
 from hedgerow.contracts.search import Search
 from hedgerow.contracts.sources import Snapshot
-from hedgerow.contracts.strategy import Setting, Strategy
+from hedgerow.contracts.strategy import Setting, Strategy, objection
 from hedgerow.contracts.surrogate import Surrogate
 from hedgerow.loop.job import Job, Protocol
 from hedgerow.loop.provenance import versions
@@ -94,17 +94,16 @@ class Study:
             settings = {kind: {k: v for k, v in spec.items() if k != "label"} for kind, spec in specs.items()}
             self._shared[pair] = json.dumps(settings | asdict(posed.protocol)), versions(posed.problem, strategy)
         identifiers = cell.run_id, cell.lineage
-        return Job(*identifiers, posed.problem, posed.protocol, strategy, cell.batch_size, cell.seed, *self._shared[pair])
+        return Job(
+            *identifiers, posed.problem, posed.protocol, strategy, cell.batch_size, cell.seed, *self._shared[pair]
+        )
 
     def _declined(self, batch_sizes: list[int]) -> list[Declined]:
         declined = []
         for (name, posed), (label, entry), q in product(self.problems.items(), self.strategies.items(), batch_sizes):
             space, budget = posed.info.space, posed.protocol.budget
             with self.document.at(*entry.place):
-                reason = entry.part.decline(Setting(len(space.variables), len(space.objectives), q))
-            for part in entry.part.parts():
-                if isinstance(part, Surrogate) and budget > part.max_points:
-                    reason = reason or f"its surrogate takes at most {part.max_points:,} points"
+                reason = objection(entry.part, Setting(len(space.variables), len(space.objectives), q), budget)
             if reason:
                 declined.append(Declined(problem=name, strategy=label, batch_size=q, reason=reason))
         return declined
@@ -116,7 +115,9 @@ class Study:
         for position, entry in enumerate(self.form.published):
             with self.document.at("published", position):
                 if entry.metric not in RUNS.names:
-                    raise ValueError(f"the metric must be a column of `runs`, such as hypervolume, not '{entry.metric}'")
+                    raise ValueError(
+                        f"the metric must be a column of `runs`, such as hypervolume, not '{entry.metric}'"
+                    )
                 labels = {
                     "problem": find_label(entry.problem, self.problem_labels, "problem"),
                     "strategy": self.strategy_labels.get(entry.strategy, entry.strategy),

@@ -13,7 +13,7 @@ from hedgerow.contracts.sources import Snapshot
 from hedgerow.engine.executor import Bundle, Executor, Lost, Parallelism
 from hedgerow.engine.on_ray.instance import connected
 from hedgerow.engine.on_ray.nested import RayWorkers, summary
-from hedgerow.engine.on_ray.parcel import Parcel
+from hedgerow.engine.parcel import Parcel
 from hedgerow.engine.task import Task, Update, VersionMismatch, perform
 from hedgerow.errors import InputError
 
@@ -59,7 +59,9 @@ class RayExecutor(Executor):
             parcel = Parcel(task, self.sources)
         except Exception as error:
             job = task.jobs[0]
-            raise InputError(f"{job.strategy.name} or {job.problem.name} cannot be sent to a worker: {error}") from error
+            raise InputError(
+                f"{job.strategy.name} or {job.problem.name} cannot be sent to a worker: {error}"
+            ) from error
         bundle = task.bundle
         options = {"num_cpus": bundle["CPU"], "num_gpus": bundle.get("GPU"), "memory": bundle.get("memory")}
         remote = _runs if bundle == {"CPU": 1} else _runs.options(**options)

@@ -12,11 +12,11 @@ import ray
 from ray._private import node, ray_constants
 from ray._private.authentication_test_utils import reset_auth_token_state
 
+from hedgerow.engine.on_ray import READ_AT_IMPORT
 from hedgerow.errors import InputError
 
 _PRIVATE = {
-    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # listen on loopback, and look up no outside route
-    "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
+    **READ_AT_IMPORT,
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_USAGE_STATS_REPORT_URL": "disabled",
     "RAY_AUTH_MODE": "token",
@@ -31,6 +31,7 @@ def private_settings() -> Iterator[None]:
     """Within, a Ray that starts is authenticated, listens on loopback alone and contacts no outside address."""
     with (
         mock.patch.dict(os.environ, {"RAY_AUTH_TOKEN": secrets.token_hex(32)} | os.environ | _PRIVATE),
+        # In case the caller imported Ray first.
         mock.patch.multiple(ray_constants, ENABLE_RAY_CLUSTER=False, RAY_ENABLE_UV_RUN_RUNTIME_ENV=False),
         mock.patch.object(node.Node, "start_api_server"),  # it probes cloud metadata addresses
     ):
@@ -50,7 +51,9 @@ def connected(workers: int | None, address: str | None) -> Iterator[bool]:
             stack.enter_context(private_settings())
             # Socket paths hold about 100 bytes, and some systems' temporary folder takes half of that.
             short = "/tmp" if os.name == "posix" and len(tempfile.gettempdir()) > 16 else None
-            folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="hr", dir=short, ignore_cleanup_errors=True))
+            folder = stack.enter_context(
+                tempfile.TemporaryDirectory(prefix="hr", dir=short, ignore_cleanup_errors=True)
+            )
             stack.enter_context(mock.patch.object(node.Node, "start_monitor"))  # the autoscaler
             stack.callback(ray.shutdown, wait_for_processes=True)
             ray.init(
@@ -69,11 +72,13 @@ def connected(workers: int | None, address: str | None) -> Iterator[bool]:
 
 def _join(address: str) -> None:
     if address == "local" or "://" in address:
-        raise InputError(f"the address is `auto` or the head's HOST:PORT, from one of the cluster's nodes, not {address}")
+        raise InputError(
+            f"the address is `auto` or the head's HOST:PORT, from one of the cluster's nodes, not {address}"
+        )
     on_loopback = address.startswith(("127.", "localhost", "[::1]"))
     with mock.patch.multiple(
         ray_constants,
-        ENABLE_RAY_CLUSTER=ray_constants.ENABLE_RAY_CLUSTER and not on_loopback,
+        ENABLE_RAY_CLUSTER=os.environ.get(ray_constants.ENABLE_RAY_CLUSTERS_ENV_VAR) != "0" and not on_loopback,
         RAY_ENABLE_UV_RUN_RUNTIME_ENV=False,
     ):
         try:

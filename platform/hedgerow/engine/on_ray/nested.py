@@ -17,7 +17,7 @@ from hedgerow.contracts.sources import Snapshot
 from hedgerow.contracts.strategy import Strategy
 from hedgerow.contracts.surrogate import Surrogate
 from hedgerow.engine.executor import Parallelism
-from hedgerow.engine.on_ray.parcel import Parcel
+from hedgerow.engine.parcel import Parcel
 from hedgerow.loop.isolation import one_thread
 from hedgerow.loop.workers import Ledger, Result, Workers, cpu_clock
 
@@ -142,9 +142,7 @@ class RayWorkers(RayTasks):
                         _actors[k % MOST_ACTORS] = _new_actor()
         return [answers[k] for k in range(len(calls))]
 
-    def evaluate(
-        self, problem: Problem, calls: Sequence[Callable[[], Result]]
-    ) -> Iterator[tuple[int, Result | str]]:
+    def evaluate(self, problem: Problem, calls: Sequence[Callable[[], Result]]) -> Iterator[tuple[int, Result | str]]:
         timeout = problem.evaluation_timeout()
         if self.parallelism == "runs" and timeout is None:
             yield from super().evaluate(problem, calls)

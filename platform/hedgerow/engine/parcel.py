@@ -2,7 +2,7 @@
 
 from typing import Generic, TypeVar
 
-from ray import cloudpickle
+import cloudpickle
 
 from hedgerow.contracts.sources import Snapshot, install
 
