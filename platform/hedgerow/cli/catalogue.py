@@ -59,7 +59,9 @@ def _summary(code: Any) -> str:
 
 
 def _fields(part: type[Part] | str) -> dict[str, FieldInfo]:
-    return {} if isinstance(part, str) else {name: f for name, f in part.model_fields.items() if name != "label"}
+    return (
+        {} if isinstance(part, str) else {f.alias or key: f for key, f in part.model_fields.items() if key != "label"}
+    )
 
 
 def _default(field: FieldInfo) -> str:

@@ -45,7 +45,7 @@ def _entry(kind: str, classes: Mapping[str, type[Part]]) -> Schema:
 
 
 def _object(model: type[BaseModel]) -> Schema:
-    fields = model.model_fields
+    fields = {field.alias or name: field for name, field in model.model_fields.items()}
     described = {name: _type(f.annotation) | {"description": f.description or ""} for name, f in fields.items()}
     required = [name for name, field in fields.items() if field.is_required()]
     return {"type": "object", "properties": described, "required": required, "additionalProperties": False}
