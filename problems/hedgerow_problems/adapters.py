@@ -121,7 +121,8 @@ class Adapter(MultiObjective):
         reference = self.reference or described.reference
         if reference is None and (twin := self._twin(described)):
             reference = twin.space().reference
-        box = Space.box(*described.bounds, m, None if reference is None else per_objective(reference, m))
+        low, high = described.bounds
+        box = Space.box(low, high, m, None if reference is None else per_objective(reference, m))
         return Space(**dict(box) | {"objectives": dict.fromkeys(box.objectives, described.direction)})
 
     def is_cheap(self) -> bool:
@@ -143,7 +144,7 @@ class Adapter(MultiObjective):
         if described.constrained:  # the library's front is that of another problem
             return None
         try:
-            front, again = (np.array(self.own_front(problem), float).reshape(-1, len(space.signs)) for _ in range(2))
+            front, again = (np.asarray(self.own_front(problem), float).reshape(-1, len(space.signs)) for _ in range(2))
         except Exception:  # the libraries have no one way to say that they lack a front
             return None
         if not np.array_equal(front, again):  # drawn without a seed, or NaN

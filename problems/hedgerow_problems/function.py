@@ -33,6 +33,11 @@ class Function(Problem):
             raise ValueError(f"the reference needs {len(self.objectives)} values, one per objective")
         return self
 
+    @property
+    def name(self) -> str:
+        """Up to the function alone: with its variables and objectives, the name would fill a table."""
+        return self.label or super().name.partition(", variables=")[0] + ")"
+
     def space(self) -> Space:
         return Space(variables=self.variables, objectives=self.objectives, reference=self.reference)
 

@@ -29,7 +29,7 @@ def cube(size: int, d: int) -> Array:
     """At most `size` points of the unit cube: a grid while that has four or more to a side, else a recurrence."""
     side = int(size ** (1 / d) + 1e-9)
     if side >= 4:
-        return np.indices([side] * d).reshape(d, -1).T / (side - 1)
+        return np.linspace(0, 1, side)[np.indices([side] * d).reshape(d, -1).T]
     ratio = 2.0
     for _ in range(50):  # the root of φ^(d+1) = φ + 1, as in Roberts' low-discrepancy sequence
         ratio = (1 + ratio) ** (1 / (d + 1))

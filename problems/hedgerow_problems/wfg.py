@@ -12,7 +12,7 @@ from hedgerow_problems.formula import FRONT_SIZE
 
 def extents(n_objectives: int) -> Array:
     """On every front the m-th objective runs from 0 to 2m."""
-    return 2.0 * np.arange(1, n_objectives + 1)
+    return 2 * np.arange(1, n_objectives + 1, dtype=np.float64)
 
 
 def best_front(number: int, n_objectives: int) -> Array | None:
