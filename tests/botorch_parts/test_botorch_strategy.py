@@ -7,9 +7,9 @@ import pytest
 import torch
 from botorch import acquisition
 from botorch.acquisition.multi_objective import logei
+from botorch_parts.rounds import QUICK, fit, observations, one_round
 from scipy.spatial.distance import cdist, pdist
 
-from botorch_parts.rounds import QUICK, fit, observations, one_round
 from hedgerow import BotorchStrategy, InputError, numerics
 
 

@@ -8,10 +8,10 @@ from botorch.models.deterministic import GenericDeterministicModel
 from botorch.models.transforms import Normalize
 from botorch.models.utils.gpytorch_modules import get_covar_module_with_dim_scaled_prior
 from botorch.sampling import SobolQMCNormalSampler
+from botorch_parts.rounds import fit, observations
 from gpytorch.mlls import ExactMarginalLogLikelihood
 from numpy.testing import assert_allclose
 
-from botorch_parts.rounds import fit, observations
 from hedgerow import InputError
 from hedgerow.numerics.likelihood import Likelihood
 from hedgerow.parts.torch_model import BotorchModel
