@@ -33,7 +33,7 @@ def cube(size: int, d: int) -> Array:
     ratio = 2.0
     for _ in range(50):  # the root of φ^(d+1) = φ + 1, as in Roberts' low-discrepancy sequence
         ratio = (1 + ratio) ** (1 / (d + 1))
-    return np.outer(np.arange(size), ratio ** -np.arange(1.0, d + 1)) % 1
+    return np.mod(np.outer(np.arange(size), ratio ** -np.arange(1.0, d + 1)), 1.0)
 
 
 def nested_products(a: Array, b: Array) -> Array:
