@@ -64,15 +64,13 @@ class Follower:
 
     def _load(self, revision: str) -> None:
         start = time.monotonic()
-        selection = analysis.select(hedgerow.load(self.store))
-        self.latest = selection, masthead(selection, LIVE)
+        self.latest = analysis.select(hedgerow.load(self.store))
         self.revision = revision
         self._due = time.monotonic() + 4 * (time.monotonic() - start)  # leaves the study most of the machine
 
 
-def answer(follower: Follower, address: str) -> str:
+def answer(whole: analysis.Selection, address: str, trouble: str = "") -> str:
     """The page that a URL's fragment asks for. Filter values that the study lacks are ignored."""
-    whole, head = follower.latest
     asked = parse_qs(address.removeprefix("#"))
     chosen: dict[str, Any] = {
         key: [value for value in values if str(value) in asked.get(f"only.{key}", ())] or None
@@ -81,9 +79,9 @@ def answer(follower: Follower, address: str) -> str:
     wanted = {key: values[0] for key, values in asked.items()}
     view = next((view for view in LIVE if view.key == wanted.get("view")), LIVE[0])
     page = view.page(analysis.select(whole, **chosen), wanted, whole.results.study.baseline, live=True)
-    if follower.trouble:
-        page.blocks.insert(0, Note(follower.trouble, warning=True))
-    return json.dumps({"masthead": head, "page": page.json()})
+    if trouble:
+        page.blocks.insert(0, Note(trouble, warning=True))
+    return json.dumps({"masthead": masthead(whole, LIVE), "page": page.json()})
 
 
 def create_app(store: str) -> Dash:
@@ -105,7 +103,7 @@ def create_app(store: str) -> Dash:
         return response
 
     def options() -> list[list[str]]:
-        return [[str(value) for value in values] for values in _choices(follower.latest[0]).values()]
+        return [[str(value) for value in values] for values in _choices(follower.latest).values()]
 
     def layout() -> Any:
         filters = [
@@ -138,7 +136,7 @@ def create_app(store: str) -> Dash:
 
     @app.callback(Output("answer", "data"), Input("url", "hash"), Input("revision", "data"))
     def draw(address: str | None, _: str) -> str:
-        return answer(follower, address or "")
+        return answer(follower.latest, address or "", follower.trouble)
 
     # The URL is the one record of the view: filters write to it, and are read back from it.
     app.clientside_callback(ClientsideFunction("hedgerow", "show"), Input("answer", "data"))

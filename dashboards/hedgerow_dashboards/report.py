@@ -33,7 +33,7 @@ def write_report(results: Results, out: Path, figures: Sequence[str] = (), basel
     for view in REPORTED:
         for page in view.pages(selection, baseline or results.study.baseline) if view.applies(selection) else ():
             index.append({"view": view.key, "controls": describe(page.controls)})
-            packed.append(base64.b64encode(zlib.compress(page.json().encode(), 4)).decode())
+            packed.append(base64.b64encode(zlib.compress(page.json().encode())).decode())
             for block in [] if page.variant else page.blocks:
                 if isinstance(block, Table):
                     tables[block.name] = block

@@ -41,6 +41,8 @@ def with_spread(value: float, spread: float, form: str = "{} ± {}") -> str:
     """The value down to the second digit of its spread, so that close results do not print alike."""
     if not isfinite(spread):
         return number(value, 4)
+    if spread < 1e-14 * abs(value):  # the rounding error of a mean of equal values
+        spread = 0
     digits = floor(log10(abs(value))) - floor(log10(spread)) + 2 if spread and value and isfinite(value) else 4
     return form.format(number(value, min(max(digits, 3), 8)), number(spread, 2))
 

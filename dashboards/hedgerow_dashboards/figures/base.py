@@ -4,6 +4,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from math import ceil, floor
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -74,7 +75,7 @@ def only(values: Sequence[Any], key: str) -> Any:
 @lru_cache(maxsize=4096)
 def plain(text: str, width: int | None = None) -> str:
     """Text that Plotly reads neither as markup, nor as a template, nor as TeX; in at most two lines of `width`."""
-    lines = textwrap.wrap(text, max(width, len(text) * 2 // 3), break_on_hyphens=False) if width else [text]
+    lines = textwrap.wrap(text, max(width, len(text) * 2 // 3), break_long_words=False) if width else [text]
     return "<br>".join(line.translate(_ESCAPES) for line in [*lines[:1], " ".join(lines[1:])] if line)
 
 
@@ -92,18 +93,49 @@ def layout(x: Spec, y: Spec, height: int = 300, **more: Any) -> Spec:
     }
 
 
-def axis(title: str, log: bool = False, **more: Any) -> Spec:
+def axis(title: str, **more: Any) -> Spec:
     return {
         "title": {"text": plain(title), "font": {"size": 12, "color": MUTED}, "standoff": 8},
-        "type": "log" if log else "linear",
+        "type": "linear",
         "automargin": True,
         "gridcolor": GRID,
         "zeroline": False,
+        "ticks": "",
+        "ticklabelstandoff": 3,
         "tickfont": {"size": 11, "color": MUTED},
         "exponentformat": "power",
-        **({"minorloglabels": "complete"} if log else {}),
         **more,
     }
+
+
+def scaled_axis(title: str, values: Array, log: bool) -> tuple[Spec, float]:
+    """An axis for these values, and the floor to raise them to.
+
+    On a logarithmic axis, values of zero and below get a tick of their own, under all the others. The ticks are ours
+    because Plotly's collide when the range is about a decade.
+    """
+    if not log:
+        return axis(title), -np.inf
+    positive = values[values > 0]
+    low, high = np.log10([positive.min(), positive.max()]).tolist() if len(positive) else (0.0, 0.0)
+    if high - low < 0.6 and not (values <= 0).any():
+        return axis(title), -np.inf
+    step = max(1, ceil((high - low) / 5))
+    powers = range(floor(low / step) * step, ceil(high) + 1, step)
+    ticks = {
+        digit * 10.0**power: f"{digit * 10.0**power:g}" if abs(power) < 4 else _power(digit, power)
+        for power in (powers if len(positive) else ())
+        for digit in ((1,) if high - low > 2.2 else (1, 3) if high - low > 1.2 else (1, 2, 5))
+    }
+    gap = max((high - low) / 5, 0.3)
+    bottom = 10 ** (low - gap)
+    if (values <= 0).any():
+        ticks = {bottom: "≤ 0"} | {value: text for value, text in ticks.items() if value > 10 ** (low - gap / 3)}
+    return axis(title, type="log", tickvals=list(ticks), ticktext=list(ticks.values())), bottom
+
+
+def _power(digit: int, power: int) -> str:
+    return f"{f'{digit}×' if digit > 1 else ''}10<sup>{power}</sup>".replace("-", "−")
 
 
 def row_axis(labels: Sequence[str]) -> Spec:
@@ -122,14 +154,15 @@ def legend_below() -> Spec:
     return {"orientation": "h", "x": 0, "xref": "container", "y": 0, "yref": "container", "traceorder": "normal"}
 
 
-def series(label: str, style: Style, **more: Any) -> Spec:
-    """A strategy's line and markers."""
+def series(label: str, style: Style, size: float = 7, **more: Any) -> Spec:
+    """A strategy's line and markers. Plotly draws triangles smaller than other symbols."""
+    size *= 1.3 if style.symbol.startswith("triangle") else 1
     return {
         "type": "scatter",
         "name": plain(label),
         "legendgroup": label,
         "line": {"color": style.color, "dash": style.dash, "width": 1.8},
-        "marker": {"color": style.color, "symbol": style.symbol, "size": 7},
+        "marker": {"color": style.color, "symbol": style.symbol, "size": size},
         **more,
     }
 
@@ -140,16 +173,17 @@ def band(label: str, style: Style, x: Array, y: Array, rivals: int) -> Spec:
     return {"type": "scatter", "x": x, "y": y, "legendgroup": label, "showlegend": False, "hoverinfo": "skip", **fill}
 
 
-def groups(frame: pd.DataFrame, key: str = "strategy") -> Iterator[tuple[Any, dict[str, Any]]]:
+def groups(
+    frame: pd.DataFrame, key: str = "strategy", columns: Sequence[str] = ()
+) -> Iterator[tuple[Any, dict[str, Any]]]:
     """Each value of a column, with its rows as arrays by name: many times quicker than `groupby` on small frames."""
-    columns = {name: column.to_numpy() for name, column in frame.items()}
+    arrays = {name: frame[name].to_numpy() for name in columns or frame}
     codes, values = pd.factorize(frame[key])
     for code, value in enumerate(values):
         rows = np.flatnonzero(codes == code)
-        yield value, {name: column[rows] for name, column in columns.items()}
+        yield value, {name: column[rows] for name, column in arrays.items()}
 
 
-def log_floor(values: Array) -> float:
-    """Where a logarithmic axis shows regrets of zero and below: a decade under the least that it can show."""
-    positive = values[values > 0]
-    return max(positive.min() / 10, 1e-13) if len(positive) else 1e-13
+def with_seeds(label: str, seeds: int, selection: analysis.Selection) -> str:
+    """A label that owns up to missing runs, even in a figure that has left its page."""
+    return label if seeds == len(selection.seeds) else f"{label} ({seeds} of {len(selection.seeds)} seeds)"

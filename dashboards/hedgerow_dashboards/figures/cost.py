@@ -6,15 +6,16 @@ import pandas as pd
 from hedgerow import InputError, analysis
 from hedgerow_dashboards.figures.base import (
     Figure,
+    Spec,
     axis,
     groups,
     layout,
     legend_below,
-    log_floor,
     only_problem,
     plain,
     row_axis,
     rows_height,
+    scaled_axis,
     series,
     subject,
 )
@@ -40,8 +41,8 @@ def runtime(source: analysis.Source, clock: str = "cpu_seconds", setup: Setup | 
         | {"hovertemplate": f"%{{y:.3g}} s at q = %{{x}}<br>{plain(rows['engine'][0])}"}
         for label, rows in lines.items()
     ]
-    x_axis = axis("Batch size (points per round)", log=True, tickvals=sorted(selection.batch_sizes))
-    frames = layout(x_axis, axis(f"{CLOCKS[clock]} per run", log=True))
+    x_axis = axis("Batch size (points per round)", type="log", tickvals=sorted(selection.batch_sizes))
+    frames = layout(x_axis, _seconds_axis(frame, clock))
     return Figure(f"runtime {clock} {problem.label}{suffix}", problem.label, data, frames, legend=list(lines))
 
 
@@ -78,15 +79,19 @@ def quality_against_cost(source: analysis.Source, clock: str = "cpu_seconds", se
     about, looks = subject(source), styles(source)
     frame, suffix = _timed(about.selection, setup)
     metric = "regret" if len(about.problem.space.objectives) == 1 else "log_hv_gap"
-    floor = log_floor(frame[metric].to_numpy()) if metric == "regret" else -np.inf
+    y_axis, floor = scaled_axis(METRICS[metric].axis, frame[metric].to_numpy(), log=metric == "regret")
     data = []
     for label, rows in groups(frame):
-        point = series(label, looks[label], x=rows[clock], y=np.maximum(rows[metric], floor), mode="markers")
-        point["marker"]["size"] = 11
-        data.append(point | {"hovertemplate": f"%{{y:.3g}} in %{{x:.3g}} s<br>{plain(rows['engine'][0])}"})
-    frames = layout(axis(f"{CLOCKS[clock]} per run", log=True), axis(METRICS[metric].axis, log=metric == "regret"))
+        point = series(label, looks[label], 11, x=rows[clock], y=np.maximum(rows[metric], floor), mode="markers")
+        hover = f"{number(rows[metric][0])} in %{{x:.3g}} s<br>{plain(rows['engine'][0])}"
+        data.append(point | {"hovertemplate": hover})
+    frames = layout(_seconds_axis(frame, clock), y_axis)
     name = f"quality against {clock} {about.name}{suffix}"
     return Figure(name, about.problem.label, data, frames, legend=frame["strategy"].tolist())
+
+
+def _seconds_axis(frame: pd.DataFrame, clock: str) -> Spec:
+    return scaled_axis(f"{CLOCKS[clock]} per run", frame[clock][frame[clock] > 0].to_numpy(), log=True)[0]
 
 
 def _timed(selection: analysis.Selection, setup: Setup | None) -> tuple[pd.DataFrame, str]:

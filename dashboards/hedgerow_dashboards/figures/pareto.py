@@ -1,17 +1,28 @@
 """Figures of fronts, in the user's units and directions."""
 
 from collections.abc import Sequence
-from typing import Any
+
 
 import numpy as np
 
 from hedgerow import Array, InputError, ProblemInfo, analysis
-from hedgerow_dashboards.figures.base import Figure, Spec, axis, band, groups, layout, only, plain, series, subject
-from hedgerow_dashboards.style import Style, styles
+from hedgerow_dashboards.figures.base import (
+    Figure,
+    Spec,
+    axis,
+    band,
+    groups,
+    layout,
+    only,
+    plain,
+    series,
+    subject,
+    with_seeds,
+)
+from hedgerow_dashboards.style import MUTED, Style, styles
 
 _BEST = Style("#b4bcb7", "solid", "circle")
 _HOVERED_INPUTS = 12
-_SYMBOLS_3D = {"triangle-up": "diamond-open", "triangle-down": "square-open"}  # Plotly has no triangles in 3-D
 
 
 def front(source: analysis.Source, observed: bool = False, unfinished: bool = False) -> Figure:
@@ -39,7 +50,12 @@ def front(source: analysis.Source, observed: bool = False, unfinished: bool = Fa
     kind = "observed" if observed else "noise-free"
     title = f"{problem.label}: {kind} front" if problem.noise else f"{problem.label}: front"
     name = f"front {kind} {about.name} seed {seed}"
-    return Figure(name, title, data, canvas.layout(problem), legend=list(found), history=history)
+    frames = canvas.layout(problem)
+    if width <= 3:
+        _crop(
+            frames, problem, list(range(width)), np.vstack([best[:0], *frame["values"][np.isinf(frame["left"])]]), best
+        )
+    return Figure(name, title, data, frames, legend=list(found), history=history)
 
 
 def attainment(source: analysis.Source, objectives: Sequence[str] | None = None) -> Figure:
@@ -48,7 +64,9 @@ def attainment(source: analysis.Source, objectives: Sequence[str] | None = None)
     names = list(about.problem.space.objectives)
     frame = analysis.attainment(about.selection, objectives)
     pair = [names.index(name) for name in objectives or names[:2]]
-    signs, best = about.problem.space.signs[pair], _best_front(about.problem, 400)[:, pair]
+    signs, best = about.problem.space.signs[pair], _best_front(about.problem, 400 * (len(names) - 1))[:, pair]
+    best = best[np.argsort(best[:, 0] * signs[0])]
+    best = best[best[:, 1] * signs[1] <= np.minimum.accumulate(best[:, 1] * signs[1])]  # its edge, seen from this side
     everything = np.vstack([best, frame[["first", "second"]].to_numpy()]) * signs
     worst = everything.max(axis=0, initial=-np.inf) * signs
     surfaces = dict(groups(frame))
@@ -59,13 +77,15 @@ def attainment(source: analysis.Source, objectives: Sequence[str] | None = None)
         if rows["seeds"][0] > 1:
             x, y = np.vstack([outer, inner[::-1] if len(inner) else worst]).T
             bands.append(band(label, looks[label], x, y, len(surfaces)))
-        hover = f"%{{x:.5g}}, %{{y:.5g}}<br>{rows['seeds'][0]} seeds"
-        lines.append(series(label, looks[label], x=median[:, 0], y=median[:, 1], mode="lines", hovertemplate=hover))
+        line = series(label, looks[label], x=median[:, 0], y=median[:, 1], mode="lines", hoverinfo="x+y+name")
+        lines.append(line | {"name": plain(with_seeds(label, rows["seeds"][0], about.selection))})
     titles = [_titles(about.problem)[m] for m in pair]
     title = about.problem.label + (f": {names[pair[0]]} and {names[pair[1]]}" if len(names) > 2 else "")
     data = [*bands, *_backdrop(about.problem, _Cartesian(), best), *lines]
     name = f"attainment {about.name} {names[pair[0]]} {names[pair[1]]}"
-    return Figure(name, title, data, layout(*map(axis, titles), height=380), legend=list(surfaces))
+    frames = layout(axis(titles[0]), axis(titles[1]), height=380)
+    _crop(frames, about.problem, pair, frame[["first", "second"]].to_numpy(), best)
+    return Figure(name, title, data, frames, legend=list(surfaces))
 
 
 class _Cartesian:
@@ -75,17 +95,20 @@ class _Cartesian:
     def trace(self, look: Spec, values: Array) -> Spec:
         trace = look | {"mode": "markers"} | dict(zip("xyz", values.T))
         if values.shape[1] == 3:
-            marker = look["marker"]
-            symbol = _SYMBOLS_3D.get(marker["symbol"], marker["symbol"])
-            trace |= {"type": "scatter3d", "marker": marker | {"symbol": symbol, "size": marker["size"] * 0.55}}
+            # Plotly has few symbols in 3-D, and draws them far larger.
+            marker = look["marker"] | {"size": min(look["marker"]["size"], 7) * 0.45}
+            marker["symbol"] = marker["symbol"] if marker["symbol"] in ("square", "diamond") else "circle"
+            trace |= {"type": "scatter3d", "marker": marker}
         return trace
 
     def layout(self, problem: ProblemInfo) -> Spec:
         titles = _titles(problem)
         if len(titles) == 2:
-            return layout(*map(axis, titles), height=440)
-        scene: Spec = {f"{name}axis": {"title": {"text": plain(title)}} for name, title in zip("xyz", titles)}
-        camera = {"eye": {"x": 1.85, "y": -1.0, "z": 0.75}, "center": {"x": 0, "y": 0, "z": -0.15}}
+            return layout(axis(titles[0]), axis(titles[1]), height=440)
+        scene: Spec = {
+            f"{name}axis": {"title": {"text": plain(title)}, "nticks": 6} for name, title in zip("xyz", titles)
+        }
+        camera = {"eye": {"x": 1.7, "y": 1.1, "z": 0.8}, "center": {"x": 0, "y": 0, "z": -0.15}}
         return layout({}, {}, height=500, scene=scene | {"aspectmode": "cube", "camera": camera})
 
 
@@ -107,9 +130,12 @@ class _Parallel:
         return look | {"x": x, "y": y, "mode": "lines", "opacity": 0.6, "line": look["line"] | {"width": 1.1}}
 
     def layout(self, problem: ProblemInfo) -> Spec:
-        places, titles = list(range(len(self.low))), [plain(title).replace(" (", "<br>(") for title in _titles(problem)]
+        places, titles = (
+            list(range(len(self.low))),
+            ["<br>".join(plain(title).rsplit(", ", 1)) for title in _titles(problem)],
+        )
         ends = [
-            {"x": m, "y": y, "text": f"{values[m]:.4g}", "yanchor": anchor, "showarrow": False, "font": {"size": 11}}
+            {"x": m, "y": y, "text": f"{values[m]:.4g}", "yanchor": anchor, "showarrow": False, "bgcolor": "white"}
             for y, values, anchor in ((0, self.low, "top"), (1, self.high, "bottom"))
             for m in places
         ]
@@ -120,6 +146,26 @@ class _Parallel:
         return layout(x_axis, y_axis, height=440, annotations=ends)
 
 
+def _crop(frames: Spec, problem: ProblemInfo, objectives: list[int], values: Array, best: Array) -> None:
+    """Stops an axis near the reference point where a few points far beyond it, which score nothing, would flatten the
+    rest; and says so."""
+    if problem.reference is None or len(values) == 0:
+        return
+    signs = problem.space.signs[objectives]
+    values, reference = values * signs, np.take(problem.reference, objectives) * signs
+    ideal = np.vstack([values, best * signs]).min(axis=0)
+    span = reference - ideal
+    edge = reference + span / 2
+    cropped = (span > 0) & (values.max(axis=0) > ideal + 8 * span) & ((values <= edge).mean(axis=0) >= 0.25)
+    for m in np.flatnonzero(cropped):
+        limits = np.sort(np.array([ideal[m] - span[m] / 20, edge[m]]) * signs[m])
+        frames.get("scene", frames)[f"{'xyz'[m]}axis"]["range"] = limits.tolist()
+    if cropped.any():
+        corner = {"x": 1, "y": 1, "xref": "paper", "yref": "paper", "showarrow": False, "bgcolor": "white"}
+        text = "Cropped: some points lie far beyond the reference"
+        frames["annotations"] = [corner | {"text": text, "font": {"size": 10, "color": MUTED}}]
+
+
 def _best_front(problem: ProblemInfo, most: int) -> Array:
     """An even sample of it, which is enough for a backdrop."""
     known = problem.best_front or []
@@ -128,14 +174,13 @@ def _best_front(problem: ProblemInfo, most: int) -> Array:
 
 
 def _backdrop(problem: ProblemInfo, canvas: _Cartesian | _Parallel, best: Array) -> list[Spec]:
-    look = series("Best front found" if problem.best_is_found else "Best known front", _BEST, hoverinfo="name")
+    look = series("Best front found" if problem.best_is_found else "Best known front", _BEST, 3.5, hoverinfo="name")
     del look["legendgroup"]
-    look["marker"]["size"] = 3.5
     return [canvas.trace(look, best)] if len(best) else []
 
 
 def _titles(problem: ProblemInfo) -> list[str]:
-    return [f"{name} ({direction[:3]})" for name, direction in problem.space.objectives.items()]
+    return [f"{name}, {direction[:3]}imised" for name, direction in problem.space.objectives.items()]
 
 
 def _hover(problem: ProblemInfo) -> str:
@@ -146,7 +191,7 @@ def _hover(problem: ProblemInfo) -> str:
     return "<br>".join([*(f"<b>{line}</b>" for line in lines[:width]), *lines[width:], *more, "round %{customdata[0]}"])
 
 
-def _stairs(corners: Array, worst: Any) -> Array:
+def _stairs(corners: Array, worst: Array) -> Array:
     """The outline of what k × 2 corners dominate, from one edge of the picture to the other."""
     if len(corners) == 0:
         return corners

@@ -26,12 +26,12 @@ def member_probabilities(source: analysis.Source) -> Figure:
     members = dict(groups(analysis.member_probabilities(about.selection), "member"))
     looks = _member_styles(source, list(members))
     data = [
-        series(member, looks[member], x=rows["round"], y=rows["probability"], mode="lines+markers")
+        series(member, looks[member], 6, x=rows["round"], y=rows["probability"], mode="lines+markers")
         | {"hovertemplate": "%{y:.2f} in round %{x}"}
         for member, rows in members.items()
     ]
     for trace in data:
-        trace["marker"] |= {"maxdisplayed": 5, "size": 6}
+        trace["marker"]["maxdisplayed"] = 5
     frames = layout(axis("Round"), axis("Probability (mean)", range=[0, 1.02]), legend=legend_below(), showlegend=True)
     return Figure(f"probabilities {portfolio} {about.name}", f"{about.problem.label}: probabilities", data, frames)
 
@@ -41,7 +41,9 @@ def front_shares(source: analysis.Source) -> Figure:
     about = subject(source)
     portfolio = only(about.selection.strategies, "strategy")
     members = analysis.member_probabilities(about.selection)["member"].unique().tolist()
-    shares = dict.fromkeys(members, 0.0) | dict(analysis.front_shares(about.selection)[["origin", "share"]].to_numpy())
+    shares = dict.fromkeys([*members, "initial"], 0.0) | dict(
+        analysis.front_shares(about.selection)[["origin", "share"]].to_numpy()
+    )
     looks = _member_styles(source, members)
     trace = {
         "type": "bar",
@@ -56,7 +58,7 @@ def front_shares(source: analysis.Source) -> Figure:
         "hovertemplate": "%{hovertext}: %{x:.1%}<extra></extra>",
     }
     x_axis = axis("Share of the final front (mean)", range=[0, 1.1], tickformat=".0%", fixedrange=True)
-    frames = layout(x_axis, row_axis(list(shares)), max(300, rows_height(list(shares))), bargap=0.45)
+    frames = layout(x_axis, row_axis(list(shares)), rows_height(list(shares)), bargap=0.35)
     return Figure(f"front shares {portfolio} {about.name}", f"{about.problem.label}: final front", [trace], frames)
 
 

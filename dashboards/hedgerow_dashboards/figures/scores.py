@@ -11,12 +11,13 @@ from hedgerow_dashboards.figures.base import (
     axis,
     groups,
     layout,
-    log_floor,
     only,
     plain,
     row_axis,
     rows_height,
+    scaled_axis,
     subject,
+    with_seeds,
 )
 from hedgerow_dashboards.style import INK, MUTED, styles
 from hedgerow_dashboards.text import METRICS, number
@@ -28,7 +29,15 @@ VERDICTS = {
     "better": ("#4cbfa0", "+"),
     "too few seeds": ("#f7f8f7", "?"),
 }
-_TILES = {"type": "heatmap", "showscale": False, "xgap": 2, "ygap": 2, "texttemplate": "%{text}", "hoverinfo": "text"}
+_TILES = {
+    "type": "heatmap",
+    "showscale": False,
+    "xgap": 2,
+    "ygap": 2,
+    "texttemplate": "%{text}",
+    "hoverinfo": "text",
+    "textfont": {"size": 11, "color": INK},
+}
 
 
 def final_scores(source: analysis.Source, metric: str) -> Figure:
@@ -40,8 +49,8 @@ def final_scores(source: analysis.Source, metric: str) -> Figure:
         extras = analysis.extra_metrics(about.selection)
         frame = extras[extras["metric"] == metric]
     values = frame[metric if metric in about.selection.done else "value"].to_numpy()
-    floor = log_floor(values) if metric == "regret" else -np.inf
-    boxes = dict(groups(frame[["strategy", "seed"]].assign(value=np.maximum(values, floor))))
+    x_axis, floor = scaled_axis(METRICS[metric].axis if metric in METRICS else metric, values, log=metric == "regret")
+    boxes = dict(groups(frame[["strategy", "seed"]].assign(value=values)))
     data = [
         {
             "type": "box",
@@ -49,8 +58,9 @@ def final_scores(source: analysis.Source, metric: str) -> Figure:
             "legendgroup": label,
             "orientation": "h",
             "y0": row,
-            "x": rows["value"],
-            "customdata": rows["seed"],
+            "x": np.maximum(rows["value"], floor),
+            "customdata": rows["value"],
+            "text": [str(seed) for seed in rows["seed"]],
             "boxpoints": "all" if len(rows["value"]) <= 30 else "outliers",
             "pointpos": 0,
             "jitter": 0.4,
@@ -59,12 +69,12 @@ def final_scores(source: analysis.Source, metric: str) -> Figure:
             "line": {"width": 1.3},
             "fillcolor": looks[label].faded(0.18),
             "hoveron": "points",
-            "hovertemplate": "seed %{customdata}: %{x:.6g}",
+            "hovertemplate": "seed %{text}: %{customdata:.6g}",
         }
         for row, (label, rows) in enumerate(boxes.items())
     ]
-    x_axis = axis(METRICS[metric].axis if metric in METRICS else metric, log=metric == "regret")
-    frames = layout(x_axis, row_axis(list(boxes)), rows_height(list(boxes)), showlegend=False)
+    labels = [with_seeds(label, len(rows["seed"]), about.selection) for label, rows in boxes.items()]
+    frames = layout(x_axis, row_axis(labels), rows_height(labels), showlegend=False)
     return Figure(f"final {metric} {about.name}", about.problem.label, data, frames)
 
 
@@ -75,15 +85,21 @@ def rank_map(source: analysis.Source) -> Figure:
     cases = [(case.problem.label, case.batch_size) for case in selection.cases]
     ranks = analysis.ranks(selection).pivot(index="strategy", columns=["problem", "batch_size"], values="rank")
     z = ranks.reindex(index=order, columns=cases).to_numpy()
-    names = [plain(problem, 18) + (f"<br>q = {q}" if len(selection.batch_sizes) > 1 else "") for problem, q in cases]
     text = [["" if np.isnan(rank) else f"{rank:g}" for rank in row] for row in z]
-    hover = [
-        [f"{plain(one)}<br>{name}<br>rank {rank}" for name, rank in zip(names, row)] for one, row in zip(order, text)
-    ]
-    shades = {"colorscale": [[0, "#1f6f4a"], [0.4, "#a5d2b7"], [1, "#f3f6f3"]], "zmin": 1, "zmax": max(len(order), 2)}
-    trace = _TILES | shades | {"z": z, "text": text, "hovertext": hover, "hoverongaps": False, "textfont": {"size": 11}}
-    x_axis = axis("", side="top", showgrid=False, fixedrange=True, tickvals=list(range(len(cases))), ticktext=names)
-    frames = layout(x_axis, row_axis(order), rows_height(order) + (60 if len(cases) > 10 else 0))
+    hover = [[f"{plain(label)}<br>{plain(problem)}, q = {q}" for problem, q in cases] for label in order]
+    shades = {"colorscale": [[0, "#58b385"], [0.4, "#c0e2cd"], [1, "#f5f7f5"]], "zmin": 1, "zmax": max(len(order), 2)}
+    trace = _TILES | shades | {"z": z, "text": text, "hovertext": hover, "hoverongaps": False}
+    places = {problem: [x for x, case in enumerate(cases) if case[0] == problem] for problem, _ in cases}
+    ticks = {
+        "tickvals": [(xs[0] + xs[-1]) / 2 for xs in places.values()],
+        "ticktext": [plain(name, 14) for name in places],
+    }
+    x_axis = axis("", side="top", showgrid=False, fixedrange=True, **ticks)
+    frames = layout(x_axis, row_axis(order), rows_height(order) + (60 if len(places) > 7 else 0))
+    if len(selection.batch_sizes) > 1:
+        foot = {"y": 0, "yref": "paper", "yanchor": "top", "showarrow": False, "font": {"size": 10, "color": MUTED}}
+        frames["annotations"] = [foot | {"x": x, "text": f"q={q}"} for x, (_, q) in enumerate(cases)]
+        frames["margin"]["b"] = 24
     return Figure("ranks", "Rank in each case", [trace], frames, wide=True)
 
 
@@ -108,7 +124,6 @@ def significance_map(source: analysis.Source, baseline: str | Mapping[str, str])
         "colorscale": [[place / (len(verdicts) - 1), color] for place, (color, _) in enumerate(VERDICTS.values())],
         "zmin": 0,
         "zmax": len(verdicts) - 1,
-        "textfont": {"size": 12, "color": INK},
     }
     ticks = {"tickvals": list(range(len(marks))), "ticktext": [str(mark) for mark in marks]}
     x_axis = axis("Evaluations", showgrid=False, fixedrange=True, **ticks)
@@ -138,7 +153,17 @@ def critical_difference(source: analysis.Source) -> Figure:
         data.append({"type": "scatter", "mode": "lines", "hoverinfo": "skip", **elbow})
         text = f"{plain(label, 26)} <span style='color:{MUTED}'>{rank:.2f}</span>"
         anchor = "right" if left else "left"
-        notes.append({"x": edge, "y": depth, "text": text, "xanchor": anchor, "align": anchor, "showarrow": False})
+        notes.append(
+            {
+                "x": edge,
+                "y": depth,
+                "text": text,
+                "xanchor": anchor,
+                "align": anchor,
+                "xshift": -4 if left else 4,
+                "showarrow": False,
+            }
+        )
     for row, (first, end) in enumerate(cliques):
         bar = {"x": [ranks[first] - 0.01 * k, ranks[end] + 0.01 * k], "y": [0.5 + 0.4 * row] * 2}
         data.append(

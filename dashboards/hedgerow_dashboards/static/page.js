@@ -83,6 +83,8 @@ window.Hedgerow = (() => {
 
   const figures = () => [...document.querySelectorAll("#page .plot")];
 
+  const size = (plot) => `${plot.clientWidth}x${plot.clientHeight}`;
+
   function atRound(trace) {
     if (!trace.meta) return trace;
     const { entered, left } = trace.meta;
@@ -98,20 +100,23 @@ window.Hedgerow = (() => {
     const { name, legend, data, layout } = plot.figure;
     const shared = legend.length > 0;
     const traces = unpack(data).map((trace) => ({ ...atRound(trace), visible: !(shared && hidden.has(trace.legendgroup)) }));
+    const drawnAt = size(plot);
     await Plotly.react(
       plot,
       traces,
-      { ...structuredClone(layout), ...(shared && { showlegend: false }), uirevision: name },
+      { ...structuredClone(layout), height: undefined, autosize: true, ...(shared && { showlegend: false }), uirevision: name },
       {
         ...config,
         modeBarButtonsToRemove: ["select2d", "lasso2d", "zoomIn2d", "zoomOut2d", "autoScale2d"],
         toImageButtonOptions: { format: "svg", filename: fileName(name) },
       },
     );
-    plot.dataset.drawn = plot.clientWidth;
+    plot.dataset.drawn = drawnAt;
   }
 
   function redraw() {
+    const visible = document.querySelectorAll('#legend [aria-pressed="true"]').length;
+    document.getElementById("blocks").classList.toggle("few", visible < 4);
     for (const plot of figures()) {
       plot.stale = true;
       draw(plot);
@@ -130,8 +135,8 @@ window.Hedgerow = (() => {
 
   const resizing = new ResizeObserver((entries) => {
     for (const { target } of entries) {
-      if (target.isConnected && target.dataset.drawn && target.dataset.drawn != target.clientWidth) {
-        target.dataset.drawn = target.clientWidth;
+      if (target.isConnected && target.dataset.drawn && target.dataset.drawn !== size(target)) {
+        target.dataset.drawn = size(target);
         Plotly.Plots.resize(target);
       }
     }
@@ -150,6 +155,7 @@ window.Hedgerow = (() => {
     for (const node of document.querySelectorAll("#page .plot .trace")) {
       const group = node.__data__?.[0]?.trace?.legendgroup;
       node.classList.toggle("dim", Boolean(label && group && group !== label));
+      node.classList.toggle("lit", group === label);
     }
   }
 
@@ -209,7 +215,10 @@ window.Hedgerow = (() => {
       const plot = el("div", { class: "plot", role: "img", "aria-label": name });
       nearing.observe(plot);
       resizing.observe(plot);
-      return el("figure", { class: wide ? "card wide" : "card" }, el("h3", {}, title), el("div", { class: wide && "scroll" }, plot));
+      const onclick = ({ target }) => (target.textContent = card.classList.toggle("large") ? "Shrink" : "Enlarge");
+      const top = el("div", { class: "top" }, el("h3", {}, title), !wide && el("button", { onclick }, "Enlarge"));
+      const card = el("figure", { class: wide ? "card wide" : "card" }, top, el("div", { class: wide && "scroll" }, plot));
+      return card;
     },
   };
 
@@ -227,14 +236,18 @@ window.Hedgerow = (() => {
       if (figure) {
         const plot = node.querySelector(".plot");
         plot.figure = block;
-        plot.style.height = `${block.layout.height}px`;
+        plot.style.setProperty("--height", `${block.layout.height}px`);
+        plot.classList.toggle("scene", "scene" in block.layout);
       }
-      if (!figure || block.wide) laidOut.push(node);
-      else if (Array.isArray(laidOut.at(-1))) laidOut.at(-1).push(node);
-      else laidOut.push([node]);
+      // Neighbouring small figures share a grid; tables and wide figures sit side by side where they fit.
+      const group = figure && !block.wide ? "grid" : figure || block.kind === "Table" ? "flow" : null;
+      if (group && laidOut.at(-1)?.className !== group) laidOut.push(el("div", { class: group }));
+      if (group) laidOut.at(-1).append(node);
+      else laidOut.push(node);
     }
     kept.forEach(discard);
-    return laidOut.map((each) => (Array.isArray(each) ? el("div", { class: "grid", "data-count": each.length }, each) : each));
+    for (const node of laidOut) node.dataset.count = node.children.length;
+    return laidOut;
   }
 
   // ---- Around the blocks

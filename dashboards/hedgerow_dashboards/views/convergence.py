@@ -34,8 +34,6 @@ def fill(page: Page) -> None:
     detail = (
         f"{_BANDS[average]} Noise-free values; {'higher' if METRICS[metric].higher_is_better else 'lower'} is better."
     )
-    if metric == "regret":
-        detail += " A regret of zero or less lies at the bottom of the axis."
     page.add(Heading(METRICS[metric].name, detail), *unfinished(selection), *yardsticks(selection))
     if x == "cpu_seconds" and selection.done["hardware"].nunique() > 1:
         page.add(Note("These seconds mix unlike hardware; Runtime keeps them apart.", warning=True))

@@ -6,7 +6,7 @@ from hedgerow import analysis
 from hedgerow_dashboards import figures
 from hedgerow_dashboards.page import Heading, Note, Page
 from hedgerow_dashboards.tables import Cell, Table
-from hedgerow_dashboards.text import METRICS, MISSING, with_spread
+from hedgerow_dashboards.text import METRICS, MISSING, counted, listed, with_spread
 from hedgerow_dashboards.views.common import (
     choose_batch_size,
     each_problem,
@@ -35,8 +35,6 @@ def fill(page: Page) -> None:
         detail = "Reported by the problem, at each run's best point or averaged over its final front."
     else:
         detail = f"One point per seed. {'Higher' if METRICS[metric].higher_is_better else 'Lower'} is better."
-    if metric == "regret":
-        detail += " A regret of zero or less lies at the left end of the axis."
     page.add(Heading(f"{options[metric]} at the end of the budget", detail))
     page.add(*unfinished(selection), *yardsticks(selection))
     page.add(*(figures.final_scores(one, metric) for one in each_problem(selection)))
@@ -47,6 +45,7 @@ def _summaries(selection: analysis.Selection, metric: str, name: str) -> Iterato
     frame, (q,), planned = analysis.summary(selection, metric), selection.batch_sizes, len(selection.seeds)
     problems = frame["problem"].unique().tolist()
     strategies = [label for label in selection.strategies if label in set(frame["strategy"])]
+    stand_ins = [label for label in problems if selection.results.problems[label].best_is_found]
     for statistic, (spread, form, title, caption) in _FORMS.items():
         best = {}  # an extra metric has no known direction
         if metric in METRICS:
@@ -67,7 +66,9 @@ def _summaries(selection: analysis.Selection, metric: str, name: str) -> Iterato
         if len(strategies) > len(problems):  # a long table fits a page better than a wide one
             grid[0][0] = "Strategy"
             grid = [list(column) for column in zip(*grid)]
-        caption = f"{name} over {planned} seeds, at batch size {q}. {caption}"
+        if stand_ins and metric in METRICS and metric != "hypervolume":
+            caption += f" The best found stands in for the unknown best of {listed(stand_ins)}."
+        caption = f"{name} over {counted(planned, 'seed')}, at batch size {q}. {caption}"
         yield Table(f"{statistic} {metric} q{q}", title, caption, grid[0], grid[1:], frame)
 
 

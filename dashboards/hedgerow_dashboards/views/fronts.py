@@ -8,7 +8,7 @@ from hedgerow_dashboards.page import Heading, Note, Page, Slider
 from hedgerow_dashboards.views.common import choose_batch_size, unfinished, yardsticks
 
 # A report cannot hold every evaluation of a large study, so it holds the first seeds; the dashboard has them all.
-_REPORTED_EVALUATIONS, _REPORTED_SEEDS = 70_000, 3
+_REPORTED_EVALUATIONS, _REPORTED_SEEDS = 50_000, 3
 
 
 def applies(selection: analysis.Selection) -> bool:

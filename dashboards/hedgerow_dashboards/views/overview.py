@@ -34,7 +34,7 @@ def fill(page: Page) -> None:
     else:
         page.add(Note("No run has finished, so there is nothing to rank."))
     page.add(*_failures(selection))
-    if totals.drop("done").any() or progress["beats_best"].any():
+    if totals.drop(["done", "fallbacks"]).any() or progress["beats_best"].any():
         page.add(_progress(progress))
     page.add(*_fallbacks(selection), *_declined(selection), _problems(selection))
 
@@ -49,9 +49,7 @@ def _ranking(selection: analysis.Selection) -> Table:
     rows = [
         [
             strategy_cell(row.strategy),
-            Cell(
-                f"{row.mean_rank:.2f}" if row.cases else MISSING, tone="best" if row.mean_rank == best else ""
-            ),
+            Cell(f"{row.mean_rank:.2f}" if row.cases else MISSING, tone="best" if row.mean_rank == best else ""),
             f"{row.wins} of {row.cases}",
             number(row.cpu_seconds),
             f"{row.runs:,}",

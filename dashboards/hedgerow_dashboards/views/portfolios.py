@@ -14,12 +14,14 @@ def applies(selection: analysis.Selection) -> bool:
 def fill(page: Page) -> None:
     label = page.choose("portfolio", "Portfolio", {label: label for label in analysis.portfolio_labels(page.selection)})
     selection = choose_batch_size(page, analysis.select(page.selection, strategy=label))
-    detail = "How likely each member was to be drawn, and how much of the final noise-free front it supplied."
+    detail = "How likely each member was to be drawn in each round, as a mean over seeds."
     page.add(Heading(f"Members of {label}", detail), *unfinished(selection))
     page.add(*(figures.member_probabilities(one) for one in each_problem(selection)))
+    page.add(Heading("Shares of the final front", "Where the points on the final noise-free front came from."))
     page.add(*(figures.front_shares(one) for one in each_problem(selection)))
     frame = analysis.front_shares(selection)
-    shares, origins = frame.set_index(["problem", "origin"])["share"].to_dict(), frame["origin"].unique().tolist()
+    shares = frame.set_index(["problem", "origin"])["share"].to_dict()
+    origins = list(dict.fromkeys([*analysis.member_probabilities(selection)["member"], "initial", *frame["origin"]]))
     rows = [
         [problem, *(f"{shares.get((problem, origin), 0):.0%}" for origin in origins)]
         for problem in frame["problem"].unique()

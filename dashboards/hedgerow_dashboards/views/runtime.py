@@ -5,7 +5,7 @@ import pandas as pd
 from hedgerow import analysis
 from hedgerow_dashboards import figures
 from hedgerow_dashboards.page import Heading, Note, Page
-from hedgerow_dashboards.tables import Table
+from hedgerow_dashboards.tables import Cell, Row, Table
 from hedgerow_dashboards.text import CLOCKS, MISSING, number
 from hedgerow_dashboards.views.common import choose_batch_size, each_problem, strategy_cell, unfinished, yardsticks
 
@@ -43,21 +43,20 @@ def fill(page: Page) -> None:
 
 def _table(frame: pd.DataFrame, selection: analysis.Selection, clock: str, machine: str, suffix: str) -> Table:
     """The qHAX paper's shape: a row per problem, a column per strategy, and the batch sizes within each cell."""
-    seconds = frame.set_index(["problem", "strategy", "engine", "batch_size"])[clock].to_dict()
-    pairs = frame[["strategy", "engine"]].drop_duplicates().to_numpy().tolist()
-    pairs.sort(key=lambda pair: selection.strategies.index(pair[0]))
-    engines = [engine for _, engine in pairs]
-    columns = sorted(pairs, key=lambda pair: engines.index(pair[1]))
-    rows = [
-        [problem]
-        + [
-            " / ".join(number(seconds[key]) if key in seconds else MISSING for key in keys)
-            for column in columns
-            for keys in [[(problem, *column, q) for q in selection.batch_sizes]]
-        ]
-        for problem in selection.problems
-    ]
+    means = frame.set_index(["problem", "strategy", "engine", "batch_size"]).to_dict("index")
+    columns = sorted(set(zip(frame["strategy"], frame["engine"])), key=lambda pair: selection.strategies.index(pair[0]))
+    engines = [engine for _, engine in columns]
+    columns.sort(key=lambda pair: engines.index(pair[1]))
+
+    def cell(problem: str, strategy: str, engine: str) -> Cell:
+        found = [means.get((problem, strategy, engine, q)) for q in selection.batch_sizes]
+        short = any(each and each["runs"] < len(selection.seeds) for each in found)
+        counts = " / ".join(str(each["runs"] if each else 0) for each in found)
+        text = " / ".join(number(each[clock]) if each else MISSING for each in found)
+        return Cell(text, f"{counts} of {len(selection.seeds)} seeds" if short else "")
+
+    rows: list[Row] = [[problem, *(cell(problem, *column) for column in columns)] for problem in selection.problems]
     sizes = " / ".join(f"q = {q}" for q in selection.batch_sizes)
-    caption = f"Mean {CLOCKS[clock].replace('W', 'w')} per run, as {sizes}. Each strategy's engine follows its name. {machine}"
-    header = ["Problem", *(strategy_cell(label, engine) for label, engine in columns)]
+    caption = f"{CLOCKS[clock]} per run (mean), as {sizes}. Each strategy's engine follows its name. {machine}"
+    header: Row = ["Problem", *(strategy_cell(label, engine) for label, engine in columns)]
     return Table(f"runtime {clock}{suffix}", "Runtime versus batch size", caption, header, rows, frame)

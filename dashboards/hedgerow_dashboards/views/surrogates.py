@@ -31,9 +31,11 @@ def fill(page: Page) -> None:
         page.add(Note("These runs have no log loss. The study key log_loss sets the number of held-out points."))
     for one in each_problem(selection):
         (problem,) = one.problems
-        row = [figures.significance_map(one, pairs)] if (tests["problem"] == problem).any() else []
-        row += [figures.log_loss(one, name) for name in losses["objective"][losses["problem"] == problem].unique()]
-        if row:
-            page.add(*([Heading(problem)] if len(tests) else []), *row)
+        curves = [figures.log_loss(one, name) for name in losses["objective"][losses["problem"] == problem].unique()]
+        if (tests["problem"] == problem).any():
+            tiles = figures.significance_map(one, pairs)
+            tiles.layout["height"] = max(each.layout["height"] for each in [tiles, *curves])
+            page.add(Heading(problem), tiles)
+        page.add(*curves)
     if len(tests):
         page.add(tally(analysis.tally(selection, pairs), "its criterion", selection.batch_sizes[0]))
