@@ -1,7 +1,7 @@
 """What the single-objective methods share: their limits, and the two searches of Jiang and Li (2025)."""
 
 from collections.abc import Callable
-from typing import cast
+from typing import ClassVar, cast
 
 import numpy as np
 from pydantic import Field
@@ -40,7 +40,7 @@ def mean_and_deviation(mean: Array, std: Array) -> Array:
 class SingleCriterion(Criterion):
     """A pointwise criterion for one objective."""
 
-    requires = (*Criterion.requires, "scipy.special")
+    requires: ClassVar[tuple[str, ...]] = (*Criterion.requires, "scipy.special")
 
     raw_samples: Count = Field(RAW_SAMPLES, description="Uniform points from which the starts are chosen")
 

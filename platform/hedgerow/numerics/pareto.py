@@ -1,4 +1,4 @@
-"""Dominance and crowding."""
+"""Dominance and crowding. Unsigned indices spare compiled loops the check for negative ones."""
 
 import moocore
 import numba
@@ -72,9 +72,9 @@ def _ranks(orders: Indices, count: int) -> Indices:
         for m in range(objectives):
             before = 0
             for k in range(n):
-                row = np.uintp(orders[m, k])
-                dominating[word, row] &= before
-                before |= np.int64(np.intp(row) >> 6 == word) << (np.intp(row) & 63)
+                row = orders[m, k]
+                dominating[word, np.uintp(row)] &= before
+                before |= (row >> 6 == word) << (row & 63)
     ranks, left, beaten = np.zeros(n, np.intp), np.full(words, -1, np.int64), np.empty(n, np.int64)
     unranked = n
     while n - unranked < count:
@@ -85,7 +85,7 @@ def _ranks(orders: Indices, count: int) -> Indices:
                 beaten[row] |= dominating[word, row] & rivals
         unranked = 0
         for row in range(n):
-            stays = np.int64(beaten[row] != 0)
+            stays = 1 * (beaten[row] != 0)
             ranks[row] += stays
             unranked += stays
             left[row >> 6] |= stays << (row & 63)
