@@ -53,7 +53,7 @@ def catalyst_pairs(source: Source) -> dict[str, str]:
         catalyst: label
         for catalyst, spec in specs.items()
         for label, other in specs.items()
-        if spec.get("use") == "catalyst" and spec.get("criterion") == other
+        if spec.get("use") == "catalyst" and spec["criterion"] | {"label": None} == other | {"label": None}
     }
 
 
