@@ -10,7 +10,7 @@ from typing import Literal, cast
 import numpy as np
 from pydantic import Field
 
-from hedgerow import Array, Context, Criterion, Model, Score, Setting, Strategy, believer_batch, numerics, resolve_count
+from hedgerow import Array, Context, Criterion, Model, Score, Setting, Strategy, numerics, resolve_count
 from hedgerow_strategies.scalarization import observed_range, scheduled_weights
 from hedgerow_strategies.stationarity import Stationarity
 
@@ -31,11 +31,12 @@ class Catalyst(Strategy):
     augmentation: float = Field(0.05, ge=0, le=1, description="The weight of the sum beside the maximum (our choice)")
 
     def decline(self, setting: Setting) -> str | None:
+        if type(self.criterion).propose is not Criterion.propose:
+            return f"a catalyst uses its criterion's score alone, but {self.criterion.name} has a `propose` of its own"
         return self.criterion.decline(setting)
 
     def propose(self, context: Context) -> Array:
-        model = context.surrogate(self.criterion.surrogate)
-        return believer_batch(model, context.q, partial(self._pick, context=context))
+        return self.criterion.batch(context, partial(self._pick, context=context))
 
     def _pick(self, model: Model, context: Context) -> Array:
         """One pool of points fixes the scales of both aims, and supplies the starts of both searches."""

@@ -105,6 +105,38 @@ def test_only_a_criterion_can_be_wrapped():
         Strategy.model_validate(catalyst("qhax-ucb"))
 
 
+def test_a_criterion_with_its_own_propose_is_declined():
+    class Restless(Optimism):
+        def propose(self, context):
+            return 1 - super().propose(context)
+
+    assert "`propose` of its own" in Strategy.model_validate(catalyst(Restless)).decline(Setting(4, 2, 1))
+
+
+@pytest.mark.parametrize("name", ["pi", "ei", "lcb", "mgfi"])
+def test_single_objective_criteria_can_be_catalysed(name):
+    spec = catalyst({"use": name, "raw_samples": 256})
+    assert "one objective" in Strategy.model_validate(spec).decline(Setting(4, 2, 1))
+    x, y = sample(1, d=2)
+    for _ in range(6):
+        x = np.vstack([x, points(spec, x, y)])
+        y = ((x - 0.3) ** 2).sum(axis=1, keepdims=True)
+    assert y.min() < 0.1 * y[:20].min()
+
+
+@pytest.mark.parametrize("spec", ["saf", catalyst("saf")])
+def test_a_greedy_score_does_not_fill_a_batch_with_one_point(spec):
+    proposal, _, bench = one_round(spec, *sample(1, n=30), q=3)
+    assert pdist(proposal.points).min() > 1e-2 and len(bench.ledger.fallbacks) == 2
+
+
+def test_a_catalyst_joins_a_portfolio():
+    members = [catalyst("ehvi"), catalyst("saf", "predefined"), "random"]
+    proposal, _, bench = one_round({"use": "mo-hedge", "members": members}, *sample(), q=2)
+    assert [len(member["nominations"]) for member in proposal.members] == [2, 2, 2]
+    assert len(bench.models) == 1 and not bench.ledger.fallbacks
+
+
 @pytest.mark.parametrize("spec", [Nowhere, catalyst(Nowhere)])
 def test_a_criterion_that_is_nowhere_finite_is_a_counted_fallback(spec):
     assert one_round(spec, *sample())[2].ledger.fallbacks == ["the criterion is nowhere finite: sampled uniformly"]

@@ -16,6 +16,7 @@ from hedgerow.contracts.surrogate import Model
 from hedgerow.numerics.arrays import Array, Indices
 
 _CHUNK = 1024  # points scored at once, so that their correlations stay in cache
+_APART = 1e-5  # searches that end closer than this, in every variable, have found the same point
 
 
 @dataclass(frozen=True)
@@ -91,7 +92,7 @@ class Criterion(ModelBased):
     """A strategy that maximises a score point by point. Write `formula`, or `score` for more control."""
 
     log_scale: ClassVar[bool] = False  # whether the score is the logarithm of the criterion
-    requires = ("hedgerow.numerics.lbfgs",)
+    requires: ClassVar[tuple[str, ...]] = ("hedgerow.numerics.lbfgs",)
 
     raw_samples: Count = Field(1024, description="Uniform points from which the starts are chosen")
     restarts: int = Field(10, ge=1, le=10_000, description="L-BFGS-B starts")
@@ -111,8 +112,20 @@ class Criterion(ModelBased):
             context.fallback("the criterion is nowhere finite: sampled uniformly")
         return point
 
-    def propose(self, context: Context) -> Array | Proposal:
-        def pick(model: Model) -> Array:
-            return self.maximize(self.score(model, context), context)
+    def batch(self, context: Context, pick: Callable[[Model], Array]) -> Array:
+        """A Kriging Believer batch on this criterion's surrogate.
 
-        return believer_batch(context.surrogate(self.surrogate), context.q, pick)
+        A believed point leaves the mean as it was, so a greedy score may choose it again. That is a fallback.
+        """
+
+        def pick_unused(model: Model) -> Array:
+            point, taken = pick(model), model.x[len(context.x) :]
+            if (np.abs(taken - point).max(axis=1) < _APART).any():
+                context.fallback("repeated a pending, failed or chosen point: sampled uniformly")
+                return context.rng.random(context.n_variables)
+            return point
+
+        return believer_batch(context.surrogate(self.surrogate), context.q, pick_unused)
+
+    def propose(self, context: Context) -> Array | Proposal:
+        return self.batch(context, lambda model: self.maximize(self.score(model, context), context))
