@@ -1,0 +1,24 @@
+name: auto-tuning
+description: The problems on which `auto` was tuned, and `auto` without each of its parts.
+problems:
+  - {use: zdt2, noise: 0.01, label: zdt2}
+  - {use: zdt6, noise: 0.01, label: zdt6}
+  - dtlz2
+  - {use: branin-currin, noise: 0.01, label: branin-currin}
+  - {use: vehicle-crash, noise: 0.01, label: vehicle-crash}
+  - vlmop2
+  - welded-beam
+  - speed-reducer
+  - {use: pymoo, name: wfg7, n_variables: 6, n_objectives: 2, label: wfg7}
+  - {use: pymoo, name: wfg5, n_variables: 6, n_objectives: 2, noise: 0.01, label: wfg5}
+  - {use: moved, problem: {use: zdt2, n_variables: 5}, instance: 1, label: zdt2-shifted}
+  - {use: moved, problem: {use: dtlz2, n_variables: 5, n_objectives: 2, reference: 2}, angle: 45, instance: 1,
+     label: dtlz2-rotated}
+strategies:
+  - qlognehvi
+  - qhax-ucb
+baseline: qlognehvi
+batch_sizes: [4]
+seeds: 3
+initial: 20
+budget: 60
