@@ -46,12 +46,12 @@ class Follower:
 
     def __init__(self, store: str) -> None:
         self.store, self.trouble = store, ""
-        self._loading, self._due = Lock(), 0.0
+        self._loading, self.due = Lock(), 0.0
         self._load(hedgerow.revision(store))
 
     def refresh(self) -> str:
         """A token that changes whenever pages should be drawn again."""
-        if time.monotonic() >= self._due and self._loading.acquire(blocking=False):
+        if time.monotonic() >= self.due and self._loading.acquire(blocking=False):
             try:
                 if (revision := hedgerow.revision(self.store)) != self.revision:
                     self._load(revision)
@@ -66,7 +66,7 @@ class Follower:
         start = time.monotonic()
         self.latest = analysis.select(hedgerow.load(self.store))
         self.revision = revision
-        self._due = time.monotonic() + 4 * (time.monotonic() - start)  # leaves the study most of the machine
+        self.due = time.monotonic() + 4 * (time.monotonic() - start)  # leaves the study most of the machine
 
 
 def answer(whole: analysis.Selection, address: str, trouble: str = "") -> str:

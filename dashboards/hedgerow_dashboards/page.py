@@ -147,7 +147,7 @@ def _packed(value: Any) -> Any:
     if not isinstance(value, np.ndarray):
         return value.item()
     exact = value.astype("<f8", copy=False)
-    high, low = (reduce(exact, None, initial=np.nan) for reduce in (np.fmax.reduce, np.fmin.reduce))
-    single = value.size > 1 and high - low > 1e-3 * max(high, -low) and max(high, -low) < 1e38
+    sizes = np.abs(exact[np.isfinite(exact) & (exact != 0)])
+    single = sizes.size > 0 and 1e-37 < sizes.min() < 0.999 * sizes.max() < 1e38
     raw = (exact.astype("<f4") if single else exact).tobytes()
     return {"bytes": base64.b64encode(raw).decode(), "size": 4 if single else 8, "shape": value.shape}

@@ -6,6 +6,7 @@ window.Hedgerow = (() => {
   let styles = new Map();
   let config = {};
   let round = Infinity;
+  let postponed;
 
   // ---- Small tools
 
@@ -166,7 +167,7 @@ window.Hedgerow = (() => {
     return el(
       tag,
       { class: `${left ? "left" : ""} ${tone}`, scope: tag === "th" && "col" },
-      strategy && mark(text),
+      strategy && styles.has(text) && mark(text),
       link ? el("a", { href: address({ run: link }) }, text) : text,
       detail && el("small", {}, detail),
     );
@@ -310,22 +311,29 @@ window.Hedgerow = (() => {
   }
 
   function show(masthead, json) {
-    const page = JSON.parse(json);
     const main = document.getElementById("page");
+    const moved = main.dataset.address !== location.hash;
+    clearTimeout(postponed);
+    if (!moved && main.matches(":active")) {
+      postponed = setTimeout(show, 200, masthead, json); // a live update must not end a drag
+      return;
+    }
+    const page = JSON.parse(json);
     if (!document.getElementById("blocks")) {
       main.replaceChildren(el("div", { id: "controls" }), el("div", { id: "legend" }), el("div", { id: "blocks" }));
       shown = {};
     }
-    if (main.dataset.address !== location.hash) round = Infinity;
-    const top = main.dataset.view === page.view ? scrollY : 0;
+    if (moved) round = Infinity;
+    const scrollers = () => [...main.querySelectorAll(".scroll")];
+    const offsets = moved ? [] : scrollers().map((node) => node.scrollLeft);
     styles = new Map(page.styles);
     config = page.config;
     update("masthead", [masthead, page.view, location.hash], () => header(masthead, page.view));
     update("controls", page.controls, () => page.controls.filter(({ options }) => options.length > 1).map(control));
     update("legend", [page.legend, page.styles], () => legend(page.legend));
     document.getElementById("blocks").replaceChildren(...blocks(page));
-    document.querySelector("nav [aria-current]")?.scrollIntoView({ block: "nearest", inline: "nearest" });
-    scrollTo(0, top);
+    scrollers().forEach((node, place) => (node.scrollLeft = offsets[place] ?? 0));
+    if (moved) scrollTo(0, 0);
     Object.assign(main.dataset, { view: page.view, address: location.hash });
     redraw();
   }

@@ -1,0 +1,208 @@
+"""Reports of any store, and the figures in them."""
+
+import base64
+import json
+import re
+import sys
+import zlib
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+
+from analysis.generated import HOSTILE, generate, problem, stop
+from hedgerow import InputError, analysis
+from hedgerow_dashboards import export, figures
+from hedgerow_dashboards.app import answer
+from hedgerow_dashboards.page import Page
+from hedgerow_dashboards.report import write_report
+from hedgerow_dashboards.style import nth_style
+from hedgerow_dashboards.views import LIVE, REPORTED
+
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
+
+
+def pages(report):
+    packed = re.findall(r'id="page-\d+">([^<]*)', report.read_text("utf-8"))
+    return [json.loads(zlib.decompress(base64.b64decode(each))) for each in packed]
+
+
+def notes(page):
+    return " ".join(block["text"] for block in page["blocks"] if block["kind"] == "Note")
+
+
+def void(cell, run, rounds, evaluations):
+    evaluations["f"][:] = evaluations["y"][:] = np.nan
+    for name in {"hypervolume", "igd", "igd_plus", "log_hv_gap", "log_igd_gap", "regret"} & run.keys():
+        run[name] = rounds[name] = None
+
+
+def constant(cell, run, rounds, evaluations):
+    evaluations["f"][:] = evaluations["y"][:] = 1
+    for name in run.keys() & rounds.keys() - {"evaluations"}:
+        run[name] = rounds[name][:] = 0
+
+
+def unlike(cell, run, rounds, evaluations):
+    run["hardware"] = f"machine {cell.seed % 2}" if cell.batch_size == 1 else "machine 2"
+
+
+MIXED = [problem("one", 1), problem("two"), problem("four", 4)]
+UNKNOWN = [problem(f"p{m}", m, best_front=None, best_hypervolume=None, reference=None) for m in (1, 2, 4)]
+STORES = {
+    "empty": lambda: generate(MIXED, ["a", "b"], edit=lambda *_: False),
+    "all failed": lambda: generate(MIXED, ["a"], seeds=2, edit=lambda _, *run: stop(*run, "failed", "Boom", after=0)),
+    "all partial": lambda: generate(MIXED, ["a"], seeds=2, edit=lambda _, *run: stop(*run, "partial")),
+    "one run": lambda: generate(["p"], ["a"], seeds=1),
+    "no rounds": lambda: generate([problem("p", budget=4), problem("q", 1, budget=4)], ["a", "b"], seeds=2),
+    "no shared seed": lambda: generate(
+        ["p", "q"], ["a", "b"], seeds=2, edit=lambda c, *_: c.strategy.label == "ab"[c.seed]
+    ),
+    "no shared case": lambda: generate(
+        MIXED, ["one", "two"], seeds=2, edit=lambda c, *_: c.strategy.label == c.problem.label
+    ),
+    "no success": lambda: generate(UNKNOWN, ["a", "b"], seeds=2, edit=void),
+    "constant": lambda: generate(MIXED, ["a", "b"], seeds=2, edit=constant),
+    "unlike hardware": lambda: generate(["p"], ["a", "b"], [1, 2], seeds=2, edit=unlike),
+}
+
+
+@pytest.mark.parametrize("kind", STORES)
+def test_any_store_gets_a_report_and_a_dashboard(kind, tmp_path):
+    results = STORES[kind]()
+    assert all(page["blocks"] for page in pages(write_report(results, tmp_path)))
+    assert sorted(analysis.ranking(results)["strategy"]) == sorted(each.label for each in results.study.strategies)
+    addresses = [f"#view={view.key}" for view in LIVE] + [
+        f"#view=runs&run={run}" for run in results.runs["run_id"][::2]
+    ]
+    for address in addresses:
+        assert json.loads(json.loads(answer(analysis.select(results), address))["page"])["blocks"]
+
+
+def test_each_setting_of_the_controls_is_one_page(report):
+    settings = [(page["view"], *(control["value"] for control in page["controls"])) for page in pages(report)]
+    assert len(settings) == len(set(settings))
+    assert sum(view == "convergence" for view, *_ in settings) == 6 * 3 * 2
+
+
+def test_caveats_are_on_the_pages_that_they_affect(report):
+    first = {page["view"]: notes(page) for page in reversed(pages(report))}
+    for view in ("overview", "convergence", "finals", "runtime", "statistics", "surrogates"):
+        assert "(1 failed, 1 partial and 1 not started)" in first[view]
+    for view in ("overview", "convergence", "finals", "fronts"):
+        assert f"known for ../{HOSTILE}, so the best found in this store stands in" in first[view]
+    assert "1 run beat the best known front or optimum of single" in first["overview"]
+
+
+def test_too_few_seeds_are_announced(tmp_path):
+    report = write_report(generate(["p"], ["a", "b", "c"], seeds=5), tmp_path, baseline="b")
+    page = next(page for page in pages(report) if page["view"] == "statistics")
+    assert "that takes at least 7 seeds" in notes(page)
+    assert (tmp_path / "tables" / "worse-equal-better-b-q1.csv").read_text().splitlines()[1] == "a,b,0,0,0,1"
+
+
+def test_unlike_hardware_never_shares_a_table_or_a_figure(tmp_path):
+    write_report(results := STORES["unlike hardware"](), tmp_path)
+    tables = [path.read_text() for path in tmp_path.glob("tables/runtime-cpu*.csv")]
+    assert [len(set(re.findall(r"machine \d", table))) for table in tables] == [1, 1, 1]
+    with pytest.raises(InputError, match="timed unalike"):
+        figures.runtime(results)
+
+
+def test_a_new_report_removes_only_its_own_stale_tables(tmp_path):
+    write_report(generate(["p"], ["old", "b"], seeds=1), tmp_path)
+    (tmp_path / "tables" / "mine.tex").touch()
+    write_report(generate(["p"], ["new", "b"], seeds=1), tmp_path)
+    names = " ".join(path.name for path in (tmp_path / "tables").iterdir())
+    assert "old" not in names and "new" in names and "mine.tex" in names
+
+
+def test_labels_stay_out_of_paths_and_markup(report):
+    assert [path.name for path in report.parents[1].iterdir()] == ["report"]
+    assert all(re.fullmatch(r"[a-z0-9-]*\.\w+", path.name) for path in (report.parent / "tables").iterdir())
+    assert "<b>=A1" not in report.read_text("utf-8")
+
+
+def test_bad_arguments_are_named(results, tmp_path, monkeypatch):
+    with pytest.raises(InputError, match="did you mean 'ehvi'"):
+        write_report(results, tmp_path, baseline="EHVI")
+    with pytest.raises(InputError, match="not as 'gif'"):
+        write_report(results, tmp_path, figures=["gif"])
+    with monkeypatch.context() as patch, pytest.raises(InputError, match="needs Chrome or Chromium"):
+        patch.setattr("choreographer.browsers.Chromium.find_browser", lambda skip_local: None)
+        write_report(results, tmp_path, figures=["pdf"])
+    with monkeypatch.context() as patch, pytest.raises(InputError, match=r"hedgerow\[export\]"):
+        patch.setitem(sys.modules, "kaleido", None)
+        write_report(results, tmp_path, figures=["pdf"])
+    assert not list(tmp_path.iterdir())
+    (tmp_path / "file").touch()
+    with pytest.raises(InputError, match="cannot write the report"):
+        write_report(STORES["one run"](), tmp_path / "file")
+    with pytest.raises(InputError, match=r"analysis.select\(results, problem="):
+        figures.convergence(results)
+
+
+def test_every_kind_of_figure_is_valid_plotly_with_named_axes(results):
+    kinds = {
+        (block.name.split()[0], *{trace["type"] for trace in block.data}, "annotations" in block.layout): block
+        for view in REPORTED
+        for page in view.pages(analysis.select(results, problem=["three", "five", "single"], seed=[3, 4]), None)
+        for block in page.blocks
+        if isinstance(block, figures.Figure)
+    }
+    assert len(kinds) >= 13
+    for figure in kinds.values():
+        layout = figure.plotly().layout  # which validates
+        assert layout.xaxis.title.text or layout.xaxis.ticktext or layout.scene.xaxis.title.text
+
+
+def test_figures_are_exported_with_their_labels(results, program, tmp_path):
+    program("chromium")
+    one = analysis.select(results, problem="three")
+    export.write_figures({"a/b": figures.convergence(one)}, tmp_path, ["pdf", "svg", "png"])
+    assert (tmp_path / "a-b.pdf").read_bytes().startswith(b"%PDF")
+    assert (tmp_path / "a-b.png").read_bytes().startswith(b"\x89PNG")
+    assert {HOSTILE, "s1 (6 of 9 seeds)"} <= set(ElementTree.parse(tmp_path / "a-b.svg").getroot().itertext())
+
+
+def test_a_strategy_keeps_its_look_under_any_filter(results):
+    def look(source):
+        return next(trace["line"] for trace in figures.convergence(source).data if trace.get("name") == "ehvi")
+
+    assert look(analysis.select(results, problem="three")) == look(
+        analysis.select(results, problem="five", strategy="ehvi")
+    )
+    looks = [nth_style(place) for place in range(40)]
+    assert len({(each.color, each.dash) for each in looks}) == len({(each.color, each.symbol) for each in looks}) == 40
+
+
+def test_a_run_past_the_optimum_stays_on_the_logarithmic_axis(results):
+    figure = figures.final_scores(analysis.select(results, problem="single"), "regret")
+    box, x_axis = figure.data[0], figure.layout["xaxis"]
+    assert (box["customdata"][0], x_axis["type"], x_axis["ticktext"][0]) == (-1e-3, "log", "≤ 0")
+    assert 0 < box["x"][0] == x_axis["tickvals"][0] < min(trace["x"][1:].min() for trace in figure.data)
+
+
+def test_noisy_fronts_are_labelled_and_keep_the_users_signs(results):
+    one = analysis.select(results, problem=f"../{HOSTILE}", strategy="s0", seed=0)
+    for observed, column, words in [(False, "f", "noise-free front"), (True, "y", "observed front")]:
+        figure, values = figures.front(one, observed), np.stack(one.table("evaluations")[column])
+        assert figure.title.endswith(words) and figure.layout["yaxis"]["title"]["text"] == "profit, maximised"
+        assert (figure.data[-1]["x"].min(), figure.data[-1]["y"].max()) == (values[:, 0].min(), values[:, 1].max())
+
+
+def test_a_far_outlier_does_not_flatten_a_front():
+    def edit(cell, run, rounds, evaluations):
+        evaluations["f"][0] = [-0.1, 1e4]
+
+    layout = figures.front(generate(["p"], ["a"], seeds=1, edit=edit)).layout
+    assert "range" not in layout["xaxis"] and 3 < layout["yaxis"]["range"][1] < 5
+    assert "Cropped" in layout["annotations"][0]["text"]
+
+
+@pytest.mark.parametrize("values", [[1e9 + 1, 1e9 + 2], [1e300, 1], [np.nan, 0.5, 1], [1e-60, 1], [], [np.nan] * 2])
+def test_packing_blurs_no_plot(values, results):
+    page = Page("test", analysis.select(results), {})
+    page.add(figures.Figure("", "", [{"y": np.array(values)}], {}))
+    packed = json.loads(page.json())["blocks"][0]["data"][0]["y"]
+    np.testing.assert_array_equal(np.frombuffer(base64.b64decode(packed["bytes"]), f"<f{packed['size']}"), values)
