@@ -5,6 +5,7 @@
 
 Both sides choose q = 3 points from the same data with the same sample and restart counts. Both batches are then
 scored by stock's acquisition function on stock's model; higher is better. Ours is the median of five seeds.
+Stock's qMOJES is numerically unsound (docs/methods/botorch.md), so its repaired form scores both batches too.
 """
 
 import argparse
@@ -13,6 +14,7 @@ import json
 import time
 import warnings
 from pathlib import Path
+from types import SimpleNamespace
 from unittest import mock
 
 import numpy as np
@@ -23,9 +25,11 @@ from botorch.acquisition.multi_objective.hypervolume_knowledge_gradient import _
 from botorch.generation import gen_candidates_scipy
 from scipy.stats import qmc
 
-from hedgerow import Space, Strategy
+from hedgerow import Gp, Space, Strategy
 from hedgerow.loop.isolation import one_thread
 from hedgerow.loop.proposing import propose
+from hedgerow.parts.torch_twin import as_botorch
+from hedgerow_strategies.fused import entropy, optima
 
 Q = 3
 METHODS = ["qlognparego", "qlognehvi", "qhvkg", "qmojes"]
@@ -75,11 +79,11 @@ def judge(method, x, y, reference):
     """Stock's acquisition function, with samples that neither side has seen, as a function of a Q × d batch."""
     torch.manual_seed(1)
     model, baseline, cube = stock.fit(x, y), torch.tensor(x), stock.unit_cube(x)
-    sampler, reference = stock.SobolQMCNormalSampler(torch.Size([128])), -torch.tensor(reference)
+    reference = -torch.tensor(reference)
     if method == "qlognehvi":
-        return stock.qLogNoisyExpectedHypervolumeImprovement(model, reference, baseline, sampler, prune_baseline=True)
+        return stock.qLogNoisyExpectedHypervolumeImprovement(model, reference, baseline, prune_baseline=True)
     if method == "qlognparego":
-        each = [stock.qLogNParEGO(model, baseline, sampler=sampler, prune_baseline=True) for _ in range(Q)]
+        each = [stock.qLogNParEGO(model, baseline, prune_baseline=True) for _ in range(Q)]
         return lambda batch: sum(acquisition(batch) for acquisition in each) / Q
     if method == "qmojes":
         try:
@@ -102,6 +106,19 @@ def judge(method, x, y, reference):
     return best_value
 
 
+def repaired_judge(x, y):
+    """qMOJES on stock's model, with optimised sample fronts and stable moments."""
+    rng, cube = np.random.default_rng(99), stock.unit_cube(x)
+    twin = as_botorch(Gp().fit(x, y, cube.numpy(), None, rng)[0])
+    sets, fronts = optima.sample_fronts(twin, SimpleNamespace(x=x, n_variables=x.shape[1], rng=rng), 32, 8)
+    return entropy.StableMojes(stock.fit(x, y), sets, fronts, stock.compute_sample_box_decomposition(fronts))
+
+
+def scores(score, theirs, ours):
+    values = [score(torch.tensor(batch, dtype=torch.double)).item() for batch in [theirs, *ours]]
+    return f"{values[0]:14.4f} {np.median(values[1:]):10.4f}"
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--methods", nargs="+", choices=METHODS, default=METHODS)
@@ -121,10 +138,11 @@ def main():
                     args.cache.write_text(json.dumps(cache))
             seconds, batches = zip(*[our_round(method, *data, seed) for seed in range(5)])
             score = judge(method, *data)
-        theirs, *ours = (score(torch.tensor(batch, dtype=torch.double)).item() for batch in [cache[key][1], *batches])
-        slow, fast = cache[key][0], np.median(seconds)
+        (slow, batch), fast = cache[key], np.median(seconds)
         times = f"{slow:8.2f} {fast:8.3f} {slow / fast:6.0f}"
-        print(f"{method:12} {problem:7} {n:6} {times} {theirs:14.4f} {np.median(ours):10.4f}", flush=True)
+        print(f"{method:12} {problem:7} {n:6} {times} {scores(score, batch, batches)}", flush=True)
+        if method == "qmojes":
+            print(f"{'  under the repaired acquisition':52} {scores(repaired_judge(*data[:2]), batch, batches)}")
 
 
 if __name__ == "__main__":

@@ -1,0 +1,98 @@
+"""The cost of the platform itself, on trivial runs (`sobol`, 10 initial points and 10 rounds) and two workers.
+
+    python benchmarks/scale.py              # 2,000 and 20,000 runs
+
+The first table times the whole `hedgerow run` command, Ray's start and the tables included. The second times the
+coordinator alone on runs that each take a task of their own, as all but trivial ones do.
+"""
+
+import argparse
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from unittest import mock
+
+import numpy as np
+import psutil
+
+import hedgerow
+from hedgerow.engine import backlog, coordinator
+from hedgerow.engine.on_ray.instance import connected
+
+STUDY = {"problems": ["zdt2", "dtlz2"], "strategies": "sobol", "initial": 10, "budget": 20}
+
+
+def command(runs, folder):
+    study, store = folder / "trivial.yaml", folder / str(runs)
+    study.write_text(json.dumps(STUDY | {"seeds": runs // 2}))
+    arguments = [sys.executable, "-m", "hedgerow", "run", study, "--store", store, "--workers", "2", "--no-report"]
+    start, memory = time.perf_counter(), 0
+    with psutil.Popen(arguments, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as driver:
+        while driver.poll() is None:
+            memory = max(memory, driver.memory_info().rss)
+            time.sleep(0.05)
+    seconds, start = time.perf_counter() - start, time.perf_counter()
+    results = hedgerow.load(store)
+    assert ((results.runs.status == "done").sum(), len(results.rounds), len(results.evaluations)) == (
+        runs,
+        11 * runs,
+        20 * runs,
+    )
+    loading = time.perf_counter() - start
+    print(f"{runs:7,} {seconds:8.1f} {runs / seconds:8.0f} {memory / 1e6:15.0f} {loading:7.2f}", flush=True)
+
+
+def coordinator_seconds(runs, rounds, folder):
+    """CPU seconds per run, Ray's threads in the coordinator's process included."""
+    spent = []
+
+    def timed(self, *given, complete=coordinator.Coordinator.complete):
+        start = time.process_time()
+        complete(self, *given)
+        spent.append(time.process_time() - start)
+
+    study = STUDY | {"problems": "zdt2", "seeds": runs, "budget": 10 + rounds}
+    with mock.patch.object(backlog, "TASK_SECONDS", 0), mock.patch.object(coordinator.Coordinator, "complete", timed):
+        hedgerow.run(study, folder / f"alone-{runs}-{rounds}", progress=False)
+    return spent[0] / runs
+
+
+def scoring(folder):
+    """10,000 evaluations of four objectives, nearly all on the front."""
+    problem = {"use": "dtlz2", "n_objectives": 4, "n_variables": 4}
+    study = {
+        "problems": problem,
+        "strategies": "random",
+        "seeds": 1,
+        "batch_sizes": 10,
+        "initial": 10,
+        "budget": 10_000,
+    }
+    start = time.perf_counter()
+    hedgerow.run(study, folder / "long", workers=0, progress=False)
+    print(f"One run of 10,000 evaluations with four objectives, scored each round: {time.perf_counter() - start:.1f} s")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--runs", nargs="*", type=int, default=[2_000, 20_000])
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as name:
+        print("   runs  seconds   runs/s  coordinator MB  load s")
+        for count in args.runs:
+            command(count, Path(name))
+        with connected(2, None):
+            coordinator_seconds(4, 1, Path(name))  # imports
+            short, long = (coordinator_seconds(400, rounds, Path(name)) for rounds in (1, 51))
+        per_round = (long - short) / 50
+        print(
+            f"\nThe coordinator spends {1e3 * (short - per_round):.2f} ms a run and {1e3 * per_round:.3f} ms a round."
+        )
+        # A five-second run sends about six updates, where these sent two.
+        print(
+            f"On five-second runs of 25 rounds it can keep about {np.round(5 / (3 * short + 25 * per_round), -2):,.0f} cores busy."
+        )
+        scoring(Path(name))
