@@ -16,7 +16,7 @@ strategies:
   - {use: mobo-osd, directions: 200, front_samples: 0, label: no-pfe-200}
   - {use: mobo-osd, directions: 500, front_samples: 0, label: no-pfe-500}
 baseline: pfe-20
-batch_sizes: [4]
+batch_sizes: [10]
 seeds: 10
 initial: 2d+2
 budget: 200

@@ -28,7 +28,7 @@ def patches(model: Model, centres: Array, samples: int, rng: np.random.Generator
 
 
 def tangents(model: Model, points: Array) -> Array:
-    """k × min(M − 1, d) × d: orthonormal directions of the Pareto set at k points, with zero rows where it has fewer."""
+    """k × min(M − 1, d) × d: orthonormal directions of the Pareto set at k points, padded with zero rows."""
     free = (points > _AT_BOUND) & (points < 1 - _AT_BOUND)
     jacobians = model.mean_gradient(points)[1] * free[:, None]
     k, m, d = jacobians.shape

@@ -42,7 +42,9 @@ def _parser() -> argparse.ArgumentParser:
     _study_arguments(run)
     run.add_argument("--workers", type=int, metavar="N", help="default: all cores; 0 runs here, without Ray")
     run.add_argument("--address", metavar="A", help="join a Ray cluster: auto, or HOST:PORT")
-    run.add_argument("--parallelism", choices=["auto", "runs", "nested"], default="auto", help="within each run")
+    run.add_argument(
+        "--parallelism", choices=["auto", "runs", "nested"], help="within each run; default: the study's, or auto"
+    )
     run.add_argument("--no-report", action="store_true", help="leave the report to `hedgerow report`")
     run.epilog = "Exit status: 0 when all is done, 1 when runs failed, 2 for bad input, 130 when interrupted."
 

@@ -51,15 +51,12 @@ def plan_command(options: Namespace) -> None:
     store = store_for(study, options.store, selection.shard)
     manifest, cells = selection.apply(study, store.manifest())
     estimates = estimate(study, cells, store.finished_seconds(cells), options.pilot)
-    rows = [(label, e.runs, e.stored, e.seconds / 3600, e.memory / 1e6 or math.nan) for label, e in estimates.items()]
-    runs, stored, hours = (sum(row[k] for row in rows if not math.isnan(row[k])) for k in (1, 2, 3))
-    say(
-        f"{manifest.name}: {counted(runs, 'run')}, {stored:,} stored in {store.name}; about {hours:,.2f} core-hours left\n"
-    )
+    stored = sum(each.stored for each in estimates.values())
+    hours = sum(each.seconds for each in estimates.values() if not math.isnan(each.seconds)) / 3600
+    say(f"{manifest.name}: {counted(len(cells), 'run')}, {stored:,} stored; about {hours:,.2f} core-hours left\n")
+    rows = ((label, e.runs, e.stored, e.seconds / 3600, e.memory / 1e6 or math.nan) for label, e in estimates.items())
     table(["strategy", "runs", "stored", "core-hours left", "MB per worker"], rows)
-    say(
-        "\nCosts come from stored runs, and otherwise from single rounds timed here. Expect them within a factor of two."
-    )
+    say("\nThese are rough: they come from stored runs, and otherwise from single rounds timed here.")
     if any(each.lacks_evaluations for each in estimates.values()):
         say("Expensive functions were not called, so add their own time.")
     for label, each in estimates.items():

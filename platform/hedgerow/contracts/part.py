@@ -3,6 +3,7 @@
 import importlib
 import importlib.util
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import (
@@ -63,6 +64,16 @@ def explain(invalid: ValidationError) -> tuple[list[str | int], str]:
     return place, f"{message[0].lower()}{message[1:].replace(' after validation', '')} (given {given})"
 
 
+@contextmanager
+def explained() -> Iterator[None]:
+    """Turns pydantic's errors into ours."""
+    try:
+        yield
+    except ValidationError as invalid:
+        place, message = explain(invalid)
+        raise InputError(f"{'.'.join(map(str, place))}: {message}" if place else message) from None
+
+
 class Part(BaseModel):
     """Fields are options. Wherever a part is expected, `"name"` and `{"use": "name", **options}` will do."""
 
@@ -92,7 +103,7 @@ class Part(BaseModel):
             if not (isinstance(found, type) and issubclass(found, cls)):
                 return cls.adopt(found, options, context)
             return found.model_validate(options, context=context)
-        refuse_unknown_keys(options, [cls.option_key(field) for field in cls.model_fields])
+        refuse_unknown_keys(options, [cls.option_key(field) for field in cls.model_fields], context.get("also", ()))
         inherited = {
             key: part for key, part in context.get("defaults", {}).items() if key in cls.model_fields.keys() - options
         }
@@ -104,6 +115,14 @@ class Part(BaseModel):
     def option_key(cls, field: str) -> str:
         """What users type for a field. An option called `name` needs an alias, as that attribute is taken."""
         return cls.model_fields[field].alias or field
+
+    @classmethod
+    def built(cls, value: Any) -> Self:
+        """A part that is ready for use, from whatever a study file may hold in its place."""
+        with explained():
+            part = cls.model_validate(value)
+        part.check_installed()
+        return part
 
     @classmethod
     def adopt(cls, code: Any, options: dict[str, Any], context: dict[str, Any]) -> Self:

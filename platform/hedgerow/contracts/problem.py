@@ -47,6 +47,4 @@ class Problem(Part):
 
 def problem(name: str, /, **options: Any) -> Problem:
     """A problem by its registered name or `file.py:Name`."""
-    found = Problem.model_validate({"use": name, **options})
-    found.check_installed()
-    return found
+    return Problem.built({"use": name, **options})

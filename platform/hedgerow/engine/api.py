@@ -13,10 +13,11 @@ from typing import get_args
 import numpy as np
 
 from hedgerow.engine.coordinator import Coordinator
-from hedgerow.engine.executor import Executor, Parallelism
+from hedgerow.engine.executor import Executor
 from hedgerow.engine.progress import Progress
 from hedgerow.engine.selection import Selection
 from hedgerow.errors import InputError, suggest
+from hedgerow.loop.workers import Parallelism
 from hedgerow.store.manifest import Cell
 from hedgerow.store.results import Results, opened
 from hedgerow.store.store import Store
@@ -31,10 +32,10 @@ class Compute:
 
     workers: int | None = None
     address: str | None = None
-    parallelism: Parallelism = "auto"
+    parallelism: Parallelism | None = None
 
     def __post_init__(self) -> None:
-        if self.parallelism not in get_args(Parallelism):
+        if self.parallelism and self.parallelism not in get_args(Parallelism):
             raise InputError(f"unknown parallelism; {suggest(self.parallelism, get_args(Parallelism))}")
         if self.workers is not None and self.address is not None:
             raise InputError("a cluster has its own workers; give either `workers` or `address`")
@@ -52,7 +53,7 @@ class Compute:
             return nullcontext(Executor())
         from hedgerow.engine.on_ray.executor import on_ray
 
-        return on_ray(self.workers, self.address, self.parallelism, study.sources)
+        return on_ray(self.workers, self.address, self.parallelism or study.form.parallelism, study.sources)
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,7 @@ def run(
     *,
     workers: int | None = None,
     address: str | None = None,
-    parallelism: Parallelism = "auto",
+    parallelism: Parallelism | None = None,
     seeds: int | Sequence[int] | None = None,
     problems: str | Sequence[str] | None = None,
     strategies: str | Sequence[str] | None = None,

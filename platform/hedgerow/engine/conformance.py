@@ -14,17 +14,15 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from pydantic import ValidationError
 
 from hedgerow.contracts import registry
 from hedgerow.contracts.identity import identity
-from hedgerow.contracts.part import Part, explain
+from hedgerow.contracts.part import Part
 from hedgerow.contracts.problem import Problem
 from hedgerow.contracts.sources import Snapshot
 from hedgerow.contracts.strategy import Strategy
 from hedgerow.engine.parcel import Parcel
 from hedgerow.engine.trials import Trial, problem_trials, strategy_trials
-from hedgerow.errors import InputError
 from hedgerow.loop.isolation import one_thread
 
 _SENDING = "Keep it in a .py file or at a notebook's top level, and open files and connections inside its methods."
@@ -54,7 +52,7 @@ def findings(plugins: Sequence[Any]) -> Iterator[Finding]:
         fix = "Keep options to numbers, text, lists, mappings and parts, and do not change them in validators."
         yield Finding(part.name, "options survive saving", _fault(partial(_round_trip, part, before), fix))
         try:
-            untouched = Parcel(part, sources)
+            untouched = Parcel[Part](part, sources)
         except Exception as error:
             yield Finding(part.name, "it can be sent to a worker", f"{error}\nFix: {_SENDING}")
             continue
@@ -77,12 +75,7 @@ def _build(plugin: Any) -> Strategy | Problem:
         names = {kind: {entry.name for entry in registry.registered(kind)} for kind in ("strategy", "problem")}
         use = registry.find("problem" if use in names["problem"] - names["strategy"] else "strategy", use)
     is_problem = isinstance(use, Problem) or (isinstance(use, type) and issubclass(use, Problem))
-    try:
-        part = (Problem if is_problem else Strategy).model_validate(plugin)
-    except ValidationError as invalid:
-        raise InputError(f"{explain(invalid)[1]}; options are given as in '{{use: NAME, option: value}}'") from None
-    part.check_installed()
-    return part
+    return Problem.built(plugin) if is_problem else Strategy.built(plugin)
 
 
 def _round_trip(part: Part, before: Any) -> None:

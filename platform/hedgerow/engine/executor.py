@@ -2,12 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal
 
 from hedgerow.engine.task import Task, Update, perform
 from hedgerow.loop.workers import Workers
 
-Parallelism = Literal["auto", "runs", "nested"]
 Bundle = dict[str, float]  # resources under Ray's names: CPU, GPU, memory
 
 

@@ -75,7 +75,7 @@ def _rounds(cell: Cell) -> int:
 
 
 def _round_seconds(job: Job) -> float:
-    """The second of two rounds on uniform points, since later rounds start warm. An expensive function is never called."""
+    """The second of two rounds on uniform points, since later ones start warm. It calls no expensive function."""
     problem, protocol, q = job.problem.for_seed(job.seed), job.protocol, job.batch_size
     space, rng = problem.space(), stream(job.seed, 0, "pilot")
     n = max(round(protocol.initial + _TYPICAL * (protocol.budget - protocol.initial)), q + 2)

@@ -62,7 +62,8 @@ def unpack_rows(pieces: Iterable[bytes]) -> list[Row]:
 def perform(task: Task, workers: Workers) -> Iterator[Update]:
     """Compute the task. The first update of a lone run says that its clock has started."""
     _check_versions(task.jobs[0])
-    urgent, rows, update = not task.jobs[0].problem.is_cheap(), [], Update()
+    rows: list[Row] = []
+    urgent, update = not task.jobs[0].problem.is_cheap(), Update()
     sent = stepped = time.monotonic()
     longest, announce = 0.0, len(task.jobs) == 1
 

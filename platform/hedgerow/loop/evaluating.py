@@ -1,5 +1,6 @@
 """Evaluations, with whatever goes wrong in them turned into data."""
 
+import math
 import time
 import traceback
 from collections.abc import Iterator
@@ -40,7 +41,8 @@ def _measure(problem: Problem, points: Array, indices: list[int], n_objectives: 
         if values.shape != expected and (n_objectives, values.shape) != (1, expected[:1]):
             raise ValueError(f"{problem.name} must return an array of shape (n, M) = {expected}, not {values.shape}")
         values, rows = values.reshape(expected), []
-        for k, (index, f, finite) in enumerate(zip(indices, values.tolist(), np.isfinite(values).all(axis=1))):
+        for k, (index, f) in enumerate(zip(indices, values.tolist())):
+            finite = all(map(math.isfinite, f))
             row = {"position": index, "f": f} if finite else _failed(index, n_objectives, f"returned {f}")
             rows.append(
                 row | {"metrics": to_json({name: each[k] for name, each in metrics.items()}) if metrics else None}

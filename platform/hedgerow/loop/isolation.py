@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import Any, TypeVar
 
 import numpy as np
+from numpy.random import mtrand
 from threadpoolctl import ThreadpoolController
 
 Result = TypeVar("Result")
@@ -37,8 +38,8 @@ def seeded(rng: np.random.Generator, compute: Callable[[], Result]) -> Result:
     with ExitStack() as restore:
         restore.callback(random.setstate, random.getstate())
         random.seed(seed)
-        restore.callback(np.random.set_bit_generator, np.random.get_bit_generator())
-        np.random.set_bit_generator(rng.bit_generator)
+        restore.callback(mtrand.set_bit_generator, mtrand.get_bit_generator())
+        mtrand.set_bit_generator(rng.bit_generator)
         if torch:
             restore.callback(torch.default_generator.set_state, torch.default_generator.get_state())
             torch.default_generator.manual_seed(seed)

@@ -8,12 +8,12 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 
 from hedgerow import numerics
 from hedgerow.contracts.context import stream
 from hedgerow.contracts.count import Count, resolve_count
-from hedgerow.contracts.part import OPTIONS, explain
+from hedgerow.contracts.part import OPTIONS, explained
 from hedgerow.contracts.space import Space
 from hedgerow.contracts.strategy import Setting, Strategy, objection
 from hedgerow.errors import InputError
@@ -58,15 +58,10 @@ class Optimizer:
         initial: int | str = "2d+2",
         budget: int | None = None,
     ) -> None:
-        space = {"variables": variables, "objectives": objectives, "reference": reference}
-        options = {"space": space, "strategy": strategy, "seed": seed, "initial": initial, "budget": budget}
-        try:
-            self._setup = _Setup.model_validate(options)
-        except ValidationError as invalid:
-            place, message = explain(invalid)
-            raise InputError(
-                f"{'.'.join(str(step) for step in place if step != 'space')}: {message}".lstrip(": ")
-            ) from None
+        with explained():
+            space = Space.model_validate({"variables": variables, "objectives": objectives, "reference": reference})
+            options = {"strategy": strategy, "seed": seed, "initial": initial, "budget": budget}
+            self._setup = _Setup.model_validate({"space": space, **options})
         self.space, self.strategy = self._setup.space, self._setup.strategy
         self._variables, self._objectives = list(self.space.variables), list(self.space.objectives)
         if shared := set(self._variables) & set(self._objectives):
@@ -148,20 +143,18 @@ class Optimizer:
 
     def save(self, path: str | PathLike[str]) -> None:
         """As JSON, replacing the file only once the new one is whole."""
-        setup = dict(self._setup) | {"strategy": self.strategy.spec()}
-        setup |= setup.pop("space").model_dump()
-        arrays = {
-            "x": self._x,
-            "y": np.where(np.isnan(self._y), None, self._y),
-            "unit": self._unit,
-            "pending": self._pending,
-        }  # type: ignore[call-overload]
-        progress = {"designed": self._designed, "round": self._round, "state": self._state, "fallbacks": self.fallbacks}
+        options = self._setup.model_dump(exclude={"space", "strategy"})
         data = {
             "format": FORMAT,
-            "setup": setup,
-            **{name: array.tolist() for name, array in arrays.items()},
-            **progress,
+            "setup": self.space.model_dump() | {"strategy": self.strategy.spec()} | options,
+            "x": self._x.tolist(),
+            "y": [[None if np.isnan(value) else value for value in row] for row in self._y.tolist()],
+            "unit": self._unit.tolist(),
+            "pending": self._pending.tolist(),
+            "designed": self._designed,
+            "round": self._round,
+            "state": self._state,
+            "fallbacks": self.fallbacks,
         }
         draft = Path(path).with_name(f".{Path(path).name}.draft")
         draft.write_text(json.dumps(data))

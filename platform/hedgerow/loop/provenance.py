@@ -17,7 +17,7 @@ def versions(*parts: Part) -> str:
     """JSON: Python, the core libraries, and the packages and version numbers of these parts."""
     found = {"python": "{}.{}".format(*sys.version_info), "numerics": str(NUMERICS_VERSION)}
     packages = list(_CORE)
-    for part in (nested for part in parts for nested in part.parts()):
+    for part in (nested for outer in parts for nested in outer.parts()):
         found[type(part).__name__] = str(part.version)
         for module in (type(part).__module__, *part.requires):
             top = module.partition(".")[0]

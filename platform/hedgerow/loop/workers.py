@@ -4,12 +4,13 @@ import os
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 from hedgerow.contracts.problem import Problem
 from hedgerow.contracts.strategy import Strategy
 
 Result = TypeVar("Result")
+Parallelism = Literal["auto", "runs", "nested"]
 
 
 def cpu_clock() -> float:

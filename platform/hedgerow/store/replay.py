@@ -61,7 +61,7 @@ def gather(log: Iterable[pa.Table], run_ids: Sequence[str], columns: Mapping[str
         run, position = table["run"].to_numpy(), table["position"].to_numpy()
         current = np.flatnonzero(table["epoch"].to_numpy() == epochs[run])
         order = current[np.unique(run[current] << 32 | position[current], return_index=True)[1]]
-        events[kind] = Events(table.drop_columns(["epoch", "position", "run"]).take(order), run[order], position[order])
+        events[kind] = Events(table.drop_columns(["epoch", "run"]).take(order), run[order], position[order])
     return events
 
 

@@ -2,6 +2,7 @@
 
 import moocore
 import numpy as np
+from numpy.typing import NDArray
 
 from hedgerow.numerics.arrays import Array, Indices, packed
 from hedgerow.numerics.indicators import hypervolume_history, igd_history
@@ -15,23 +16,24 @@ _FOUND_FRONT_POINTS = 2000
 
 def with_yardstick(problem: ProblemInfo, found: Array) -> ProblemInfo:
     """The problem with a best front and hypervolume; where it knows none, the best of `found` (n × M) stands in."""
-    signs, update = problem.space.signs, {}
+    signs, problem = problem.space.signs, problem.model_copy()
+    problem.hypervolume_approximate = len(signs) > MAX_EXACT_OBJECTIVES
     if problem.best_front is not None:
-        front = np.array(problem.best_front) * signs
+        front = signs * problem.best_front
     elif len(found):
         front = found.min(axis=0, keepdims=True) if len(signs) == 1 else moocore.filter_dominated(found)
         front = np.unique(front, axis=0)
         spaced = np.linspace(0, len(front) - 1, min(len(front), _FOUND_FRONT_POINTS)).round().astype(int)
-        update = {"best_front": (front[spaced] * signs).tolist(), "best_is_found": True}
+        problem.best_front, problem.best_is_found = (front[spaced] * signs).tolist(), True
     else:
         return problem
-    approximate = len(signs) > MAX_EXACT_OBJECTIVES
     if len(signs) > 1 and problem.reference is not None and problem.best_hypervolume is None:
         reference = signs * problem.reference
-        ideal = (signs * update.get("best_front", problem.best_front)).min(axis=0)
-        exact = not approximate and moocore.hypervolume(front, ref=reference)
-        update["best_hypervolume"] = hypervolume_history(front, reference, ideal)[-1] if approximate else exact
-    return problem.model_copy(update=update | {"hypervolume_approximate": approximate})
+        if problem.hypervolume_approximate:
+            problem.best_hypervolume = hypervolume_history(front, reference, Scorer(problem).ideal)[-1]
+        else:
+            problem.best_hypervolume = moocore.hypervolume(front, ref=reference)
+    return problem
 
 
 class Scorer:
@@ -63,7 +65,7 @@ class Scorer:
         scores = hypervolume, igd, igd_plus, _log_share(gap, gap[first]), _log_share(igd, igd[first]), regret
         return dict(zip(SCORES, scores))
 
-    def beats_best(self, scores: dict[str, Array]) -> Array:
+    def beats_best(self, scores: dict[str, Array]) -> NDArray[np.bool_]:
         """Past the best known front by more than rounding."""
         known = not (self.problem.best_is_found or self.problem.hypervolume_approximate)
         higher = scores["hypervolume"] > (self.problem.best_hypervolume or np.inf) * (1 + GAP_FLOOR)

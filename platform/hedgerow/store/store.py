@@ -70,7 +70,7 @@ class Store:
         replay = Replay(cells, gather(self.log.scan([*KEY, "cpu_seconds"]), [cell.run_id for cell in cells], columns))
         steps = replay.proposals, replay.evaluations
         seconds = np.add(*(np.bincount(each.run, each.table["cpu_seconds"].to_numpy(), len(cells)) for each in steps))
-        return {cells[run].run_id: seconds[run] for run in np.flatnonzero(replay.done)}
+        return {cells[run].run_id: seconds[run] for run in np.flatnonzero(replay.done).tolist()}
 
     def pasts(self, cells: Sequence[Cell]) -> Iterator[tuple[str, pa.Table]]:
         """Run ids with rows that they may continue from: their own, and those of runs with another budget."""

@@ -119,10 +119,10 @@ class _ProblemTables:
         finished = round_of < replay.finished[evaluations.run]
         row_of = (self.first_round[evaluations.run] + round_of)[finished]
 
-        def evaluating(column: str) -> Array:
+        def evaluating(column: str) -> Any:
             return np.bincount(row_of, _numbers(evaluations.table[column])[finished], len(rounds.run))
 
-        def per_run(values: Array) -> Array:
+        def per_run(values: Array) -> Any:
             return np.bincount(rounds.run, values, n)
 
         fit, proposing, cpu = (

@@ -10,6 +10,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ByteSize, Field
 from hedgerow.contracts.count import Count
 from hedgerow.contracts.part import OPTIONS, refuse_unknown_keys
 from hedgerow.loop.job import Design
+from hedgerow.loop.workers import Parallelism
 from hedgerow.store.manifest import Published
 
 MAX_RUNS = 1_000_000
@@ -122,8 +123,9 @@ class StudyForm(Running, Posing):
     problems: Entries = Field(description="Names, or mappings with `use` and options")
     strategies: Entries = Field(description="Names, or mappings with `use` and options")
     batch_sizes: BatchSizes = Field([1], description="Points per round")
-    seeds: Seeds = Field(10, description="A count n for the seeds 0 to n − 1, or a list")  # type: ignore[assignment]
+    seeds: Seeds = Field(list(range(10)), description="A count n for the seeds 0 to n − 1, or a list")
     surrogate: Any = Field(None, description="The default of every strategy that has this option")
     search: Any = Field(None, description="The default of every strategy that has this option")
+    parallelism: Parallelism = Field("auto", description="Within each run, unless the command line says otherwise")
     baseline: str | None = Field(None, description="The label of the strategy that the others are compared with")
     published: list[PublishedEntry] = Field([], description="Figures from papers, shown beside the results")

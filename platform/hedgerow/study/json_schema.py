@@ -38,7 +38,7 @@ def _entry(kind: str, classes: Mapping[str, type[Part]]) -> Schema:
         shared |= _object(beside)["properties"] | {"sweep": {"additionalProperties": {"type": "array"}}}
     cases = []
     for use, part in classes.items():
-        options = _object(part) | {"required": []}  # a sweep may give them
+        options: Schema = _object(part) | {"required": []}  # a sweep may give them
         options["properties"] |= dict.fromkeys(shared, True)
         cases.append({"if": {"properties": {"use": {"const": use}}}, "then": options})
     return {"anyOf": [name, {"type": "object", "required": ["use"], "properties": shared, "allOf": cases}]}

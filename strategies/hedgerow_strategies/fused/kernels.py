@@ -13,11 +13,11 @@ _NEGLIGIBLE = 1e-12  # a box below this share of the total so far is skipped
 
 
 @numba.njit(error_model="numpy", forceinline=True)
-def _side(gain: float, width: float, tau_relu: float, tau_max: float) -> tuple[float, float]:
+def _side(gain: float, width: float, tau_relu: float, tau_max: float, reach: float) -> tuple[float, float]:
     """BoTorch's smooth min(max(gain, 0), width), and the derivative of its logarithm in `gain`.
 
     max(gain, 0) becomes τ (softplus z + 0.1/(1 + z²)) with z = gain/τ. The lesser of two logarithms, which lie t · τ
-    apart, loses τ log(1 + 2/(2 + 2t + t²)).
+    apart, loses τ log(1 + 2/(2 + 2t + t²)), which is left out for sides more than `reach` times apart.
     """
     z = gain / tau_relu
     cauchy = 1 / (1 + z * z)
@@ -27,8 +27,8 @@ def _side(gain: float, width: float, tau_relu: float, tau_max: float) -> tuple[f
         soft, slope = soft + math.log1p(decay), (1.0 if z > 0 else decay) / (1 + decay)
     length = tau_relu * (soft + 0.1 * cauchy)
     log_slope = (slope - 0.2 * z * cauchy * cauchy) / length
-    if length < 1e-12 * width:  # the second smoothing is below 3e-3 τ³
-        return length, log_slope
+    if max(length, width) > reach * min(length, width):
+        return min(length, width), log_slope * (length < width)
     t = abs(math.log(length / width)) / tau_max
     spread = 2 + t * (2 + t)
     share = 4 * (1 + t) / (spread * (spread + 2))
@@ -54,6 +54,7 @@ def log_improvement(
     objectives, points, count = samples.shape
     totals, gradient = np.full(points, 1e-300), np.zeros(samples.shape)
     bounds, slopes = np.empty(len(lower[0])), np.empty(objectives)
+    reach = math.exp(min(math.sqrt(2e9 * tau_max**3), 100))  # the smoothing is below 1e-9 from there on
     for s in range(count):
         start, size = edges[s], edges[s + 1] - edges[s]
         for p in range(points):
@@ -70,7 +71,7 @@ def log_improvement(
                     volume = 1.0
                     for m in range(objectives):
                         gain = samples[m, p, s] - lower[m, start + b]
-                        side, slopes[m] = _side(gain, width[m, start + b], tau_relu, tau_max)
+                        side, slopes[m] = _side(gain, width[m, start + b], tau_relu, tau_max, reach)
                         volume *= side
                     total += volume
                     for m in range(objectives):

@@ -16,10 +16,9 @@ from hedgerow.contracts.problem import Problem
 from hedgerow.contracts.sources import Snapshot
 from hedgerow.contracts.strategy import Strategy
 from hedgerow.contracts.surrogate import Surrogate
-from hedgerow.engine.executor import Parallelism
 from hedgerow.engine.parcel import Parcel
 from hedgerow.loop.isolation import one_thread
-from hedgerow.loop.workers import Ledger, Result, Workers, cpu_clock
+from hedgerow.loop.workers import Ledger, Parallelism, Result, Workers, cpu_clock
 
 ATTEMPTS = 3
 MOST_ACTORS = 8  # per worker; further members queue on them
@@ -69,6 +68,8 @@ class _Member:
 
 class RayTasks(Workers):
     """Fans `map` out. An actor's member gets this form, so portfolios within portfolios start no further actors."""
+
+    parallelism: Parallelism
 
     def __init__(self, parallelism: Parallelism, sources: Snapshot, idle: float | None = None) -> None:
         self.parallelism, self.sources, self.idle = parallelism, sources, idle
@@ -170,8 +171,8 @@ class RayWorkers(RayTasks):
                     streams[_evaluation.remote(parcels[k])] = k
                 else:
                     yield k, item
-            for stream in [] if ready or not timeout else list(began):
-                if time.monotonic() - began[stream] >= timeout:
+            for stream in list(began):
+                if timeout and not ready and time.monotonic() - began[stream] >= timeout:
                     ray.cancel(stream, force=True)
                     del began[stream]
                     yield streams.pop(stream), f"TimeoutError: the evaluation took longer than {timeout:g} s"

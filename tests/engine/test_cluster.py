@@ -1,0 +1,37 @@
+import json
+import subprocess
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+import jsonschema
+import pytest
+from ruamel.yaml import YAML
+
+ROOT = Path(__file__).parents[2]
+
+
+def test_a_study_survives_the_loss_of_a_worker_a_node_and_the_driver():
+    command = [sys.executable, ROOT / "benchmarks/chaos.py", "--kills", "3", "--seeds", "3"]
+    output = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True, timeout=300).stdout
+    assert all(f"1 {victim} kills" in output for victim in ("worker", "node", "driver"))
+    assert "equal to the undisturbed" in output
+
+
+def test_the_launchers_file_fits_rays_schema_and_inherits_no_unsafe_default():
+    autoscaler = Path(find_spec("ray").origin).parent / "autoscaler"
+    config, defaults = (
+        YAML(typ="safe").load(path) for path in (ROOT / "cluster.yaml", autoscaler / "aws/defaults.yaml")
+    )
+    jsonschema.validate(config, json.loads((autoscaler / "ray-schema.json").read_text()))
+    assert {key for key in defaults if "commands" in key} <= config.keys()
+    assert "0.0.0.0" not in json.dumps(config)
+    assert (config["auth_mode"], config["provider"]["cache_stopped_nodes"]) == ("token", False)
+    nodes = {name: each["node_config"] for name, each in config["available_node_types"].items()}
+    assert all(node["SecurityGroupIds"] for node in nodes.values())
+    assert nodes[config["head_node_type"]]["IamInstanceProfile"]
+
+
+@pytest.mark.parametrize("script", sorted(ROOT.glob("deploy/*.sbatch")), ids=lambda path: path.name)
+def test_the_slurm_scripts_parse(script):
+    assert subprocess.run(["bash", "-n", script]).returncode == 0

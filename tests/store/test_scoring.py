@@ -1,0 +1,118 @@
+import itertools
+
+import moocore
+import numpy as np
+import pytest
+from support import function, matrix, run
+
+import hedgerow
+from hedgerow.numerics import Region, greedy_hypervolume
+from hedgerow.numerics.indicators import hypervolume_history, igd_history
+
+
+@pytest.mark.parametrize("objectives", [2, 3, 4, 6])
+@pytest.mark.parametrize("decimals", [1, 12])  # with and without ties
+def test_histories_match_moocore(objectives, decimals):
+    rng = np.random.default_rng(objectives)
+    points, front = rng.random((40, objectives)).round(decimals), 0.3 * rng.random((25, objectives))
+    points[[0, 7]] = np.nan
+    reference = np.full(objectives, 0.95)
+    volumes, (igd, plus) = hypervolume_history(points, reference, front[0]), igd_history(points, front.T.copy())
+    assert volumes[0] == 0
+    assert np.isnan(igd[0])
+    for n in range(2, 41):
+        best = moocore.filter_dominated(points[:n][~np.isnan(points[:n, 0])])
+        expected = moocore.hypervolume(best, ref=reference), moocore.igd(best, front), moocore.igd_plus(best, front)
+        assert (volumes[n - 1], igd[n - 1], plus[n - 1]) == pytest.approx(expected, rel=1e-10)
+
+
+def test_the_estimate_for_eight_objectives_is_close():
+    scale = 10.0 ** np.arange(8)
+    points = 0.7 * np.random.default_rng(0).random((15, 8)) * scale
+    assert hypervolume_history(points, scale, 0 * scale)[-1] == pytest.approx(moocore.hypervolume(points, scale), 0.01)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_greedy_selection_is_within_its_bound_of_the_best_batch(seed):
+    front, candidates = np.split(np.random.default_rng(seed).dirichlet([1, 1, 1], 12), [3])
+
+    def gain(rows):
+        volumes = [moocore.hypervolume(np.vstack([front, candidates[list(each)]]), [1, 1, 1]) for each in (rows, [])]
+        return volumes[0] - volumes[1]
+
+    chosen = greedy_hypervolume(Region(front, np.ones(3)), candidates, 3)
+    assert gain(chosen[:1]) == pytest.approx(max(gain([row]) for row in range(9)))
+    assert gain(chosen) >= (1 - 1 / np.e) * max(map(gain, itertools.combinations(range(9), 3)))
+
+
+def returning(values):
+    return lambda x: np.array(values)
+
+
+def test_a_failed_evaluation_adds_nothing(tmp_path):
+    problem = function(returning([[1, 2], [2, 1], [np.nan, 0]]), reference=[3, 3], cheap=True, vectorized=True)
+    results = run(tmp_path, problems=[problem], initial=3, budget=3, seeds=1)
+    assert results.runs[["hypervolume", "failed_evaluations"]].values.tolist() == [[3, 1]]
+    assert results.evaluations.failed.tolist() == [False, False, True]
+
+
+def test_tables_keep_the_users_signs(tmp_path):
+    values, directions = [[1, 1], [2, 3]], ["minimize", "maximize"]
+    problem = function(returning(values), directions, reference=[3, 0], cheap=True, vectorized=True)
+    results = run(tmp_path, problems=[problem], initial=2, budget=2, seeds=1)
+    assert results.runs.hypervolume.tolist() == [4]
+    assert matrix(results.evaluations.y).tolist() == results.problems["mine"].best_front == values
+    assert results.problems["mine"].best_is_found
+
+
+def test_noisy_runs_are_scored_on_the_truth(tmp_path):
+    results = run(tmp_path, problems=["zdt1"], noise=0.2, seeds=1, initial=400, budget=405)
+    x, y, f = (matrix(results.evaluations[name]) for name in "xyf")
+    assert np.array_equal(f, hedgerow.problem("zdt1").evaluate(x))
+    assert (y - f).std(axis=0) == pytest.approx(0.2 * f[:400].mean(axis=0), rel=0.1)
+    first, last = (moocore.hypervolume(f[:n], [11, 11]) for n in (400, 405))
+    assert results.runs.hypervolume[0] == pytest.approx(last)
+    assert results.runs.log_hv_gap[0] == pytest.approx(np.log10((362 / 3 - last) / (362 / 3 - first)), abs=1e-9)
+
+
+class Underrated(hedgerow.Problem):
+    def space(self):
+        return hedgerow.Space.box([0], [1], 2, 2)
+
+    def evaluate(self, x):
+        return np.hstack([x, 1 - x])
+
+    def best_front(self):
+        return np.array([[0.5, 0.6]])
+
+
+def test_beating_the_best_known_front_is_flagged_and_floored(tmp_path):
+    results = run(tmp_path, problems=[Underrated])
+    assert results.runs.beats_best.all()
+    assert (results.rounds.log_hv_gap == -12).all()
+
+
+def test_regret_follows_the_direction(tmp_path):
+    results = run(tmp_path, problems=[function(lambda x: x.sum(), ["maximize"])])
+    best = results.evaluations.assign(f=matrix(results.evaluations.f)[:, 0]).groupby("run_id", sort=False).f.max()
+    assert results.runs.regret.tolist() == pytest.approx((best.max() - best).tolist())
+    assert results.runs.hypervolume.isna().all()
+
+
+def test_a_derived_reference_comes_from_seed_0_and_is_frozen(tmp_path):
+    problems = [function(lambda x: x)]
+    run(tmp_path, {"seeds": [1]}, problems=problems)
+    results = run(tmp_path, problems=problems)
+    design = matrix(results.evaluations.f[:6])
+    reference = design.max(axis=0) + 0.1 * np.ptp(design, axis=0)
+    assert results.problems["mine"].reference == pytest.approx(reference)
+    assert run(tmp_path, problems=problems, seeds=[5]).problems["mine"].reference == pytest.approx(reference)
+
+
+def test_eight_objectives_are_declared_approximate_or_declined(tmp_path):
+    results = run(
+        tmp_path, problems=[{"use": "dtlz2", "n_objectives": 8, "n_variables": 9}], strategies=["sobol", "qhax-ucb"]
+    )
+    assert results.study.problems[0].hypervolume_approximate
+    assert [each.strategy for each in results.study.declined] == ["qhax-ucb"]
+    assert (results.runs.hypervolume > 0).all()

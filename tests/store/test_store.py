@@ -1,0 +1,194 @@
+import errno
+import json
+import os
+import subprocess
+import sys
+
+import pandas as pd
+import pyarrow.compute as pc
+import pytest
+from moto.server import ThreadedMotoServer
+from support import content, log_rows, run
+
+import hedgerow
+from hedgerow import InputError, StoreError
+from hedgerow.cli.main import main
+from hedgerow.store import lock
+from hedgerow.store.files import Files
+from hedgerow.store.merging import merge
+from hedgerow.store.store import Store
+
+
+def snapshot(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file() and path.name != ".lock"}
+
+
+def rewrite_log(store, pieces):
+    for path in store.log.sizes():
+        store.files.delete(path)
+    for piece in pieces:
+        store.log.append([piece])
+
+
+def test_the_tables_are_plain_parquet(tmp_path):
+    results = run(tmp_path)
+    for name, rows in {"runs": 2, "rounds": 8, "evaluations": 24}.items():
+        pd.testing.assert_frame_equal(pd.read_parquet(tmp_path / name), getattr(results, name))
+        assert len(getattr(hedgerow.load(tmp_path), name)) == rows
+
+
+def test_repeated_and_shuffled_rows_count_once(tmp_path):
+    expected, store = content(run(tmp_path)), Store(tmp_path)
+    rows = log_rows(store)
+    rewrite_log(store, [rows[20:], rows[::-1], rows[5:25]])
+    assert content(hedgerow.load(tmp_path)) == expected
+
+
+@pytest.mark.parametrize("damage", [lambda data: data[:-50], lambda data: data[:40] + b"\xff\x00" * 4 + data[48:]])
+def test_a_damaged_file_is_named_and_its_rows_are_made_again(tmp_path, caplog, damage):
+    expected, store = content(run(tmp_path)), Store(tmp_path)
+    rows = log_rows(store)
+    rewrite_log(store, [rows[:11], rows[11:14], rows[14:]])  # the second holds one round of one run
+    victim = list(store.log.sizes())[1]
+    store.files.write(victim, damage(store.files.read(victim)))
+    results = hedgerow.load(tmp_path)
+    assert results.damaged == (victim,)
+    assert victim in caplog.text
+    assert results.runs[["status", "evaluations"]].values.tolist() == [["partial", 8], ["done", 12]]
+    assert content(run(tmp_path)) == expected
+
+
+@pytest.mark.parametrize("name", ["study.json", "rounds/part-0.parquet"])
+def test_other_damaged_files_are_restored(tmp_path, name):
+    expected = content(run(tmp_path))
+    (tmp_path / name).write_bytes(b"{")
+    run(tmp_path)
+    assert content(hedgerow.load(tmp_path)) == expected
+    assert len(pd.read_parquet(tmp_path / "rounds")) == 8
+
+
+def test_a_kill_during_compaction_loses_nothing(tmp_path, monkeypatch):
+    expected, store = content(run(tmp_path)), Store(tmp_path)
+    rows = log_rows(store)
+    rewrite_log(store, [rows[k : k + 5] for k in range(0, len(rows), 5)])
+
+    def die_after_one(files, path, delete=Files.delete):
+        delete(files, path)
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patched, pytest.raises(KeyboardInterrupt):
+        patched.setattr(Files, "delete", die_after_one)
+        store.log.compact()
+    assert content(hedgerow.load(tmp_path)) == content(run(tmp_path)) == expected
+    assert len(store.log.sizes()) == 1
+
+
+def test_a_reader_follows_compaction(tmp_path):
+    run(tmp_path)
+    rows = log_rows(store := Store(tmp_path))
+    rewrite_log(store, [rows[:10], rows[10:]])
+    scan = Store(tmp_path).log.scan()
+    next(scan)
+    store.log.compact()
+    assert sum(map(len, scan)) == len(rows)
+
+
+def test_a_full_disk_is_named_and_the_store_stays_usable(tmp_path, monkeypatch):
+    expected = content(run(tmp_path / "whole", seeds=3))
+    run(tmp_path / "full", {"seeds": [0]}, seeds=3)
+
+    def full(descriptor):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    with monkeypatch.context() as patched, pytest.raises(StoreError, match=r"log/.*No space left"):
+        patched.setattr(os, "fsync", full)
+        run(tmp_path / "full", seeds=3)
+    assert len(hedgerow.load(tmp_path / "full").runs) == 1
+    assert content(run(tmp_path / "full", seeds=3)) == expected
+
+
+def test_a_second_writer_is_refused_but_a_dead_one_blocks_nobody(tmp_path):
+    code = (
+        "import sys; from hedgerow.store import lock, files\nwith lock.locked(files.Files(sys.argv[1])): input('\\n')"
+    )
+    with subprocess.Popen([sys.executable, "-c", code, tmp_path], stdin=-1, stdout=-1) as writer:
+        writer.stdout.readline()
+        with pytest.raises(StoreError, match="another process"):
+            run(tmp_path)
+        writer.kill()
+    assert len(run(tmp_path).runs) == 2
+
+
+def test_a_newer_format_is_refused_untouched(tmp_path):
+    run(tmp_path)
+    (tmp_path / "study.json").write_text(json.dumps({"format": 2}))
+    before = snapshot(tmp_path)
+    for use in (run, hedgerow.load):
+        with pytest.raises(StoreError, match="format 2"):
+            use(tmp_path)
+    assert snapshot(tmp_path) == before
+
+
+def test_a_folder_with_other_content_is_refused(tmp_path):
+    (tmp_path / "study.json").write_text("mine")
+    with pytest.raises(InputError, match="not a store"):
+        run(tmp_path)
+    assert snapshot(tmp_path) == {tmp_path / "study.json": b"mine"}
+
+
+def test_merged_shards_equal_the_whole_study(tmp_path, capsys):
+    keys = {"seeds": 6, "strategies": ["sobol", "random"]}
+    shards = [run(tmp_path / str(k), {"shard": (k, 3)}, **keys) for k in (1, 2, 3)]
+    assert sum(len(shard.runs) for shard in shards) == 12
+    assert main(["merge", *(shard.store for shard in shards), "--into", str(tmp_path / "all")]) == 0
+    assert "12 of 12 runs done" in capsys.readouterr().out
+    assert content(hedgerow.load(tmp_path / "all")) == content(run(tmp_path / "whole", **keys))
+
+
+def test_a_study_reuses_a_colleagues_baselines(tmp_path):
+    theirs = run(tmp_path / "theirs", strategies=[{"use": "sobol", "label": "theirs"}])
+    run(tmp_path / "mine", {"strategies": "random"}, strategies=["random", "sobol"])
+    assert merge(Store(tmp_path / "mine"), [Store(theirs.store)]) == 2
+    assert merge(Store(tmp_path / "mine"), [Store(theirs.store)]) == 0
+    runs = run(tmp_path / "mine", strategies=["random", "sobol"]).runs
+    assert runs[runs.strategy == "sobol"].cpu_seconds.tolist() == theirs.runs.cpu_seconds.tolist()
+
+
+def test_merging_completes_a_partial_run_and_refuses_a_conflict(tmp_path):
+    expected, whole, other = content(run(tmp_path / "a")), Store(tmp_path / "a"), Store(tmp_path / "b")
+    run(other.name)
+    rows = log_rows(other)
+    rewrite_log(other, [rows[:11]])
+    merge(other, [whole])
+    assert content(hedgerow.load(other.name)) == expected
+
+    wrong = pc.if_else(pc.is_valid(rows["f"]), rows["relative_noise"], rows["f"])
+    rewrite_log(other, [rows.set_column(rows.column_names.index("f"), rows.field("f"), wrong)])
+    before = snapshot(tmp_path)
+    with pytest.raises(InputError, match="disagree on 2"):
+        merge(whole, [other])
+    assert snapshot(tmp_path) == before
+
+
+@pytest.fixture
+def bucket(monkeypatch):
+    server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
+    server.start()
+    settings = {"ACCESS_KEY_ID": "test", "SECRET_ACCESS_KEY": "test", "EC2_METADATA_DISABLED": "true"}
+    for name, value in settings.items():
+        monkeypatch.setenv(f"AWS_{name}", value)
+    query = "?scheme=http&region=us-east-1&endpoint_override={}:{}".format(*server.get_host_and_port())
+    Files(f"s3://results{query}&allow_bucket_creation=true").system.create_dir("results")
+    yield f"s3://results/study{query}"
+    server.stop()
+
+
+def test_a_store_on_s3(tmp_path, bucket, monkeypatch):
+    monkeypatch.setattr(lock, "RENEWAL_SECONDS", 0.2)
+    run(bucket, seeds=1)
+    with Store(bucket).writing(), pytest.raises(StoreError, match="another process"):
+        run(bucket)
+    Store(bucket).files.write(".lock", b"left by a dead writer")
+    assert content(run(bucket)) == content(hedgerow.load(bucket)) == content(run(tmp_path))
+    files = Files(bucket)
+    assert len(pd.read_parquet(f"{files.root}/runs", filesystem=files.system)) == 2
