@@ -92,7 +92,6 @@ if __name__ == "__main__":
             f"\nThe coordinator spends {1e3 * (short - per_round):.2f} ms a run and {1e3 * per_round:.3f} ms a round."
         )
         # A five-second run sends about six updates, where these sent two.
-        print(
-            f"On five-second runs of 25 rounds it can keep about {np.round(5 / (3 * short + 25 * per_round), -2):,.0f} cores busy."
-        )
+        cores = np.round(5 / (3 * short + 25 * per_round), -2)
+        print(f"On five-second runs of 25 rounds it can keep about {cores:,.0f} cores busy.")
         scoring(Path(name))

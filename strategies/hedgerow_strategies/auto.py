@@ -51,7 +51,9 @@ class Auto(ModelBased):
 
             score = Score.of_slopes(model, formula)
             rng = context.rng
-            candidates = np.vstack([rng.random((K["uniform"], context.n_variables)), offspring(parents, K["local"], rng)])
+            candidates = np.vstack(
+                [rng.random((K["uniform"], context.n_variables)), offspring(parents, K["local"], rng)]
+            )
             values = score.survey(candidates)
             top = np.argsort(-values, kind="stable")[: K["starts"]]
 
@@ -75,6 +77,8 @@ def offspring(parents: Array, count: int, rng: np.random.Generator) -> Array:
     first, second = parents[rng.integers(len(parents), size=(2, count))]
     along = rng.uniform(-0.25, 0.75, (count, 1)) * (rng.random((count, 1)) < 0.5)
     moved = rng.random((count, d)) < d ** -rng.random((count, 1))
-    moved[range(count), rng.integers(d, size=count)] |= ~moved.any(axis=1) & ((along[:, 0] == 0) | (first == second).all(axis=1))
+    moved[range(count), rng.integers(d, size=count)] |= ~moved.any(axis=1) & (
+        (along[:, 0] == 0) | (first == second).all(axis=1)
+    )
     steps = 10 ** rng.uniform(-2.5, 0, (count, 1)) * rng.standard_normal((count, d))
     return (first + along * (second - first) + moved * steps).clip(0, 1)

@@ -87,14 +87,14 @@ class Replay:
     @contextmanager
     def _seeded(self) -> Iterator[None]:
         """pymoo makes an unseeded generator wherever it forgets to pass its own, and cma draws from the global one."""
-        make, outside = np.random.default_rng, np.random.get_bit_generator()
+        make, outside = np.random.default_rng, np.random.mtrand.get_bit_generator()
         rng = make([self._seed, len(self.steps)])
-        np.random.set_bit_generator(rng.bit_generator)
+        np.random.mtrand.set_bit_generator(rng.bit_generator)
         try:
             with patch.object(np.random, "default_rng", lambda seed=None: make(rng if seed is None else seed)):
                 yield
         finally:
-            np.random.set_bit_generator(outside)
+            np.random.mtrand.set_bit_generator(outside)
 
 
 def next_batch(spec: "Pymoo", context: Context) -> Proposal:

@@ -31,5 +31,5 @@ def scheduled_weights(model: Model, context: Context) -> Array:
     """
     weights = weight_set(context.n_objectives)
     cycle, position = divmod(len(model.x), len(weights))
-    order = np.random.default_rng([context.run_rng().integers(2**63), cycle]).permutation(len(weights))
+    order = np.random.default_rng([int(context.run_rng().integers(2**63)), int(cycle)]).permutation(len(weights))
     return weights[order[position]].copy()

@@ -8,9 +8,9 @@ import moocore
 import numpy as np
 import pandas as pd
 import pytest
+from analysis.generated import HOSTILE, MEMBERS, eventful, generate, problem
 from scipy import stats
 
-from analysis.generated import HOSTILE, MEMBERS, eventful, generate, problem
 from hedgerow import InputError, Space, analysis
 
 KEYS = ["problem", "batch_size", "strategy"]

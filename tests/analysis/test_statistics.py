@@ -2,11 +2,11 @@
 
 import numpy as np
 import pytest
+from analysis.generated import generate, problem, stop, strategy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
-from analysis.generated import generate, problem, stop, strategy
 from hedgerow import InputError, analysis
 from hedgerow.analysis.averages import median_and_interval
 from hedgerow.analysis.signed_rank import holm, wilcoxon

@@ -2,8 +2,8 @@ import os
 import shutil
 
 import pytest
-
 from analysis.generated import eventful
+
 from hedgerow_dashboards.report import write_report
 
 PACKAGES = {"chromium": "chromium", "pdflatex": "texlive-latex-recommended", "pdftotext": "poppler-utils"}

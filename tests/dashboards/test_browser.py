@@ -5,10 +5,10 @@ from contextlib import contextmanager
 from threading import Thread
 
 import pytest
+from analysis.generated import HOSTILE
 from playwright.sync_api import expect, sync_playwright
 
 import hedgerow
-from analysis.generated import HOSTILE
 from hedgerow_dashboards.app import HOST, Follower, answer, create_app, listen
 
 QUIET = ["--disable-background-networking", "--disable-quic", "--disable-component-update", "--disable-sync"]

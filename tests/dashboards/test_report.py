@@ -9,8 +9,8 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-
 from analysis.generated import HOSTILE, generate, problem, stop
+
 from hedgerow import InputError, analysis
 from hedgerow_dashboards import export, figures
 from hedgerow_dashboards.app import answer

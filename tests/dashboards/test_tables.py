@@ -2,12 +2,13 @@
 
 import re
 import subprocess
+from itertools import pairwise
 
 import pandas as pd
 import pytest
+from analysis.generated import HOSTILE
 from markdown_it import MarkdownIt
 
-from analysis.generated import HOSTILE
 from hedgerow import analysis
 from hedgerow_dashboards.export import file_stems
 from hedgerow_dashboards.tables import Cell, Table
@@ -40,7 +41,7 @@ def test_every_table_compiles_and_labels_print_as_typed(report, program, tmp_pat
 
 def test_markdown_renders_labels_as_text():
     tokens = MarkdownIt("commonmark").enable("table").parse(TABLE.markdown())
-    cells = [token.children for before, token in zip(tokens, tokens[1:]) if before.type == "td_open"]
+    cells = [token.children for before, token in pairwise(tokens) if before.type == "td_open"]
     assert [[(part.type, part.content) for part in cell] for cell in cells[::2]] == [
         [("text", label.replace("\n", " "))] for label in LABELS
     ]

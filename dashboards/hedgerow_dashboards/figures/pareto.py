@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-
 import numpy as np
 
 from hedgerow import Array, InputError, ProblemInfo, analysis
@@ -116,9 +115,8 @@ class _Parallel:
     """A line per point, each objective scaled to its range. Unlike Plotly's own, these keep the legend and hovering."""
 
     def __init__(self, values: Array) -> None:
-        self.low, self.high = (
-            (values.min(axis=0), values.max(axis=0)) if len(values) else np.zeros((2, values.shape[1]))
-        )
+        filled = values if len(values) else np.zeros((1, values.shape[1]))
+        self.low, self.high = filled.min(axis=0), filled.max(axis=0)
 
     def per_vertex(self, per_point: Array) -> Array:
         return np.repeat(per_point, len(self.low) + 1, axis=0)  # one more for the gap between lines

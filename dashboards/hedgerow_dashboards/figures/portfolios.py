@@ -1,5 +1,7 @@
 """Figures of a portfolio's members."""
 
+from typing import Any
+
 from hedgerow import analysis
 from hedgerow_dashboards.figures.base import (
     Figure,
@@ -25,7 +27,7 @@ def member_probabilities(source: analysis.Source) -> Figure:
     portfolio = only(about.selection.strategies, "strategy")
     members = dict(groups(analysis.member_probabilities(about.selection), "member"))
     looks = _member_styles(source, list(members))
-    data = [
+    data: list[dict[str, Any]] = [
         series(member, looks[member], 6, x=rows["round"], y=rows["probability"], mode="lines+markers")
         | {"hovertemplate": "%{y:.2f} in round %{x}"}
         for member, rows in members.items()

@@ -107,7 +107,7 @@ def significance_map(source: analysis.Source, baseline: str | Mapping[str, str])
     """Where each strategy is significantly better (+) or worse (−) than its baseline, as the budget is spent."""
     about = subject(source)
     tests = dict(groups(analysis.significance(about.selection, baseline)))
-    marks = next((rows["evaluations"].tolist() for rows in tests.values()), [])
+    marks: list[int] = next((rows["evaluations"].tolist() for rows in tests.values()), [])
     hover = [
         [
             f"{plain(label)} against {plain(rows['baseline'][0])}<br>after {mark} evaluations: {verdict}"

@@ -29,7 +29,8 @@ def fill(page: Page) -> None:
         return
     metric = page.choose("metric", "Metric", metrics)
     x = page.choose("x", "Against", _AXES, vary=True)
-    average = page.choose("average", "Average", _AVERAGES, "median" if metric == "regret" else "mean", vary=True)
+    usual: Average = "median" if metric == "regret" else "mean"
+    average = page.choose("average", "Average", _AVERAGES, usual, vary=True)
     selection = analysis.select(batch, problem=problems_with(batch, metric))
     detail = (
         f"{_BANDS[average]} Noise-free values; {'higher' if METRICS[metric].higher_is_better else 'lower'} is better."

@@ -30,7 +30,7 @@ def fill(page: Page) -> None:
         pairs = combinations(names, 2) if len(names) <= 4 else pairwise(names)
         page.add(*(figures.attainment(selection, pair) for pair in pairs))
         return
-    seeds = [seed for seed, present in zip(selection.seeds, case.finished.any(axis=0)) if present]
+    seeds = [seed for seed, runs in zip(selection.seeds, case.finished.T) if runs.any()]
     per_seed = sum(each.problem.budget * len(each.strategies) for each in page.selection.cases)
     offered = seeds if page.live else seeds[: min(max(_REPORTED_EVALUATIONS // per_seed, 1), _REPORTED_SEEDS)]
     one = analysis.select(selection, seed=page.choose("seed", "Seed", {seed: str(seed) for seed in offered}, vary=True))

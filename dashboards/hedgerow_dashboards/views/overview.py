@@ -46,7 +46,7 @@ def _tone(name: str, count: int) -> str:
 def _ranking(selection: analysis.Selection) -> Table:
     frame = analysis.ranking(selection)
     best = frame["mean_rank"].min()
-    rows = [
+    rows: list[list[Cell | str]] = [
         [
             strategy_cell(row.strategy),
             Cell(f"{row.mean_rank:.2f}" if row.cases else MISSING, tone="best" if row.mean_rank == best else ""),

@@ -45,9 +45,10 @@ def too_few_seeds(tests: pd.DataFrame) -> Iterator[Note]:
     if len(starved):
         rivals = tests["problem"].value_counts()[starved["problem"]].max()
         yield Note(
-            f"Too few seeds: no outcome of {len(starved):,} of {counted(len(tests), 'test')} could have been significant. "
-            f"With {counted(rivals, 'comparison')} per problem that takes at least {analysis.seeds_needed(rivals)} seeds "
-            f"which both sides finished, and some pairs have {starved['seeds'].min()}.",
+            f"Too few seeds: no outcome of {len(starved):,} of {counted(len(tests), 'test')} could have been "
+            f"significant. With {counted(rivals, 'comparison')} per problem that takes at least "
+            f"{analysis.seeds_needed(rivals)} seeds which both sides finished, and some pairs have "
+            f"{starved['seeds'].min()}.",
             warning=True,
         )
 
@@ -89,8 +90,8 @@ def _tests(tests: pd.DataFrame, baseline: str, q: int) -> Table:
         for label in tests["strategy"].unique()
     ]
     caption = (
-        f"At batch size {q}: Holm's adjusted p-value, the rank-biserial correlation r (+1 when better on every seed) and "
-        "the n seeds that both sides finished."
+        f"At batch size {q}: Holm's adjusted p-value, the rank-biserial correlation r (+1 when better on every seed) "
+        "and the n seeds that both sides finished."
     )
     return Table(
         f"tests {baseline} q{q}", f"Each strategy against {baseline}", caption, ["Strategy", *problems], rows, tests
@@ -103,8 +104,8 @@ def _friedman(selection: analysis.Selection) -> Iterator[Block]:
         yield Heading("Ranks across problems", "The Friedman test needs two problems that every strategy has finished.")
         return
     outcome = (
-        f"Friedman's χ² is {number(test.statistic)} over {len(test.problems)} problems (p = {number(test.p_value, 2)}), "
-        f"and Nemenyi's critical difference {test.critical_difference:.2f}."
+        f"Friedman's χ² is {number(test.statistic)} over {len(test.problems)} problems "
+        f"(p = {number(test.p_value, 2)}), and Nemenyi's critical difference {test.critical_difference:.2f}."
     )
     if test.p_value <= analysis.LEVEL:
         yield Heading(
@@ -115,7 +116,7 @@ def _friedman(selection: analysis.Selection) -> Iterator[Block]:
     if omitted := [case.problem.label for case in selection.cases if case.problem.label not in test.problems]:
         yield Note(f"Left out, because not every strategy has finished a run there: {listed(omitted)}.", warning=True)
     yield figures.critical_difference(selection)
-    rows = [[strategy_cell(label), f"{rank:.2f}"] for label, rank in test.ranks.to_numpy()]
+    rows: list[list[Cell | str]] = [[strategy_cell(label), f"{rank:.2f}"] for label, rank in test.ranks.to_numpy()]
     data = test.ranks.assign(
         statistic=test.statistic, p_value=test.p_value, critical_difference=test.critical_difference
     )

@@ -20,8 +20,8 @@ from .pareto import attainment as attainment
 from .pareto import fronts as fronts
 from .portfolios import front_shares as front_shares
 from .portfolios import member_probabilities as member_probabilities
+from .portfolios import portfolio_labels as portfolio_labels
 from .selection import Selection as Selection
 from .selection import Source as Source
 from .selection import select as select
 from .timing import runtime as runtime
-from .portfolios import portfolio_labels as portfolio_labels

@@ -22,7 +22,8 @@ def compare(source: Source, baseline: str | Mapping[str, str]) -> pd.DataFrame:
 
     `baseline` is a label, or a mapping from each strategy to its own. `difference` (the median of the paired
     differences) and `effect` (the rank-biserial correlation) are positive where the strategy is better. `p_holm`
-    corrects for the other tests of the case. The verdict is "too few seeds" where no outcome could have been significant.
+    corrects for the other tests of the case. The verdict is "too few seeds" where no outcome could have been
+    significant.
     """
     return significance(source, baseline, checkpoints=1)
 

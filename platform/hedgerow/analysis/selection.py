@@ -86,7 +86,7 @@ class Selection:
     @cached_property
     def grid(self) -> Indices:
         """Problems × batch sizes × S × N runs; -1 where none has started."""
-        chosen = (self.problems, self.batch_sizes, self.strategies, self.seeds)
+        chosen: list[Iterable[Any]] = [self.problems, self.batch_sizes, self.strategies, self.seeds]
         places = [np.flatnonzero(_among(axis, some)) for axis, some in zip(self.tables.axes.values(), chosen)]
         return self.tables.grid[np.ix_(*places)]
 
@@ -108,7 +108,7 @@ class Selection:
     def cases(self) -> list[Case]:
         """Those with a finished run."""
         grid = np.where(self.tables.done[self.grid], self.grid, -1)
-        present = (grid >= 0).any(axis=3)
+        present = np.asarray((grid >= 0).any(axis=3))
         labels, problems = np.array(self.strategies, object), self.results.problems
         return [
             Case(self.tables, problems[self.problems[p]], self.batch_sizes[q], labels[some], grid[p, q, some])

@@ -26,7 +26,7 @@ def _roots(covariances: Array, noise: float, variance: float) -> Array:
     """Lower Cholesky factors of … × a × a covariances plus noise, with the least jitter that rounding allows."""
     for jitter in (1e-13, 1e-11, 1e-9, 1e-7, 1e-5):
         try:
-            return np.linalg.cholesky(covariances + (noise + jitter * variance) * np.eye(covariances.shape[-1]))
+            return packed(np.linalg.cholesky(covariances + (noise + jitter * variance) * np.eye(covariances.shape[-1])))
         except np.linalg.LinAlgError:
             continue
     raise np.linalg.LinAlgError("the posterior covariance is not positive definite")

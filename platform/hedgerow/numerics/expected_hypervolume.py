@@ -25,7 +25,9 @@ class LogExpectedHypervolume:
 
     def __init__(self, region: Region) -> None:
         corners = np.stack(region.boxes(), axis=-1)  # b × M × 2
-        levels, sides, boxes = [], [], []
+        levels: list[Array] = []
+        sides: list[Array] = []
+        boxes = []
         for ends in corners.swapaxes(0, 1):
             values, level = np.unique(ends, return_inverse=True)
             pairs, side = np.unique(level.reshape(-1, 2) @ [len(values), 1], return_inverse=True)

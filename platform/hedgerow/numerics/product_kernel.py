@@ -51,7 +51,13 @@ def correlations(points: Array, columns: Array, shares: Array, lower: bool, keep
         for p in range(count):
             for j in range(d):
                 smooth, rough, x, x_up, x_down = shares[b, 0, j], shares[b, 1, j], points[b, j, p], up[j, p], down[j, p]
-                row, kept, column, rises, falls = values[b, p], bells[b, p * keep, j], columns[b, j], rising[j], falling[j]
+                row, kept, column, rises, falls = (
+                    values[b, p],
+                    bells[b, p * keep, j],
+                    columns[b, j],
+                    rising[j],
+                    falling[j],
+                )
                 for i in range(_row_length(p, n, lower)):
                     step = x - column[i]
                     kept[i] = bell = exp(-0.5 * step * step)

@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, ClassVar
 
 from pydantic import Field
 
@@ -16,7 +16,7 @@ from hedgerow.numerics.arrays import Array
 class BotorchStrategy(ModelBased):
     """Write `acquisition`. The optimisation, batches, pending points and the Sobol fallback are done for you."""
 
-    requires = ("hedgerow.parts.torch_search",)
+    requires: ClassVar[tuple[str, ...]] = ("hedgerow.parts.torch_search",)
 
     restarts: int = Field(10, ge=1, le=10_000, description="L-BFGS-B starts")
     raw_samples: Count = Field(500, description="Sobol points from which the starts are drawn")

@@ -14,7 +14,20 @@ from hedgerow.numerics.arrays import Array, Indices
 if TYPE_CHECKING:
     from hedgerow.numerics.warped import WarpedProcesses
 
-K = dict(l=(-0.5, 0.7, 1.0), s=(0.0, 1.5, 2.0), r=(-2.0, 1.5, 3.0), w=0.3, g=(-10, 4), bend=1.5, lo=-5, hi=7, nu=4, it=15, fresh=50, g0=-6)
+K = dict(
+    l=(-0.5, 0.7, 1.0),
+    s=(0.0, 1.5, 2.0),
+    r=(-2.0, 1.5, 3.0),
+    w=0.3,
+    g=(-10, 4),
+    bend=1.5,
+    lo=-5,
+    hi=7,
+    nu=4,
+    it=15,
+    fresh=50,
+    g0=-6,
+)
 _FITTED_POINTS = 250
 _MOST_EXPONENT = 30.0
 
@@ -39,7 +52,12 @@ class WarpedModel(Model):
         (median, quantile), slopes = self._unwarp(np.array([mean, mean - std]))
         by_median, by_quantile = slopes[:, :, None] * [by_mean, by_mean - by_std]
         spread = np.maximum(median - quantile, 1e-12 * self.span)
-        return (self.low + median).T, spread.T, by_median.transpose(2, 0, 1), (by_median - by_quantile).transpose(2, 0, 1)
+        return (
+            (self.low + median).T,
+            spread.T,
+            by_median.transpose(2, 0, 1),
+            (by_median - by_quantile).transpose(2, 0, 1),
+        )
 
     def _unwarp(self, z: Array) -> tuple[Array, Array]:
         """y − low and dy/dz, for … × M × p values z."""

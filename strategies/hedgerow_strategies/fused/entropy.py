@@ -38,7 +38,7 @@ def truncated_entropy(mean: Array, variance: Array, noise: Array, boxes: Array) 
     """
     std, solid = np.sqrt(variance), (boxes[:, 1] > boxes[:, 0]).all(axis=-1)  # empty boxes are padding
     low, high = ((boxes[:, end] - mean[..., None, :]) / std[..., None, :] for end in (0, 1))  # … × G × J × M
-    solid = solid & (high - low > 1e-9).all(axis=-1)
+    solid = np.asarray(solid & (high - low > 1e-9).all(axis=-1))
     low = np.where(solid[..., None], low, high - 1)
     # Φ(high) − Φ(low), from whichever tail is the smaller.
     log_near, log_far = log_ndtr(np.minimum(high, -low)), log_ndtr(np.minimum(low, -high))
