@@ -9,6 +9,9 @@ problems:
   - vlmop2
   - welded-beam
   - speed-reducer
+  - marine-design
+  - {use: zdt4, noise: 0.01, label: zdt4}
+  - {use: dtlz1, noise: 0.01, label: dtlz1}
   - {use: pymoo, name: wfg7, n_variables: 6, n_objectives: 2, label: wfg7}
   - {use: pymoo, name: wfg5, n_variables: 6, n_objectives: 2, noise: 0.01, label: wfg5}
   - {use: moved, problem: {use: zdt2, n_variables: 5}, instance: 1, label: zdt2-shifted}
@@ -19,6 +22,6 @@ strategies:
   - qhax-ucb
 baseline: qlognehvi
 batch_sizes: [4]
-seeds: 3
+seeds: 5
 initial: 20
 budget: 60

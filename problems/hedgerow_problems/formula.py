@@ -15,7 +15,7 @@ def _listed(value: Any) -> Any:
     return [value] if np.isscalar(value) else value
 
 
-Reference = Annotated[tuple[float, ...], BeforeValidator(_listed)]
+Reference = Annotated[tuple[float, ...] | float, BeforeValidator(_listed)]
 
 
 def variable_count(default: int, least: int = 1) -> int:

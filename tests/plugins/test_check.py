@@ -91,7 +91,12 @@ def test_every_built_in_passes():
     }
     strategies = [{"use": entry.name, **needed.get(entry.name, {})} for entry in registry.registered("strategy")]
     adapters = {"function", "pymoo", "botorch"}
-    problems = [entry.name for entry in registry.registered("problem") if entry.name not in adapters]
+    needed = {"moved": {"problem": "zdt1", "angle": 30}}
+    problems = [
+        {"use": entry.name, **needed.get(entry.name, {})}
+        for entry in registry.registered("problem")
+        if entry.name not in adapters
+    ]
     found = list(findings(strategies + problems))
     assert [each for each in found if each.fault] == []
     assert len(found) == 8 * len(strategies) + 4 * len(problems)

@@ -21,7 +21,7 @@ PUBLISHED = json.loads((Path(__file__).parent / "published_values.json").read_te
 NAMES = sorted(
     entry.name
     for entry in entry_points(group="hedgerow.problems")
-    if entry.module.startswith("hedgerow_problems.") and entry.name not in ("function", "pymoo", "botorch")
+    if entry.module.startswith("hedgerow_problems.") and entry.name not in ("function", "pymoo", "botorch", "moved")
 )
 QUICK = [name for name in NAMES if name != "svm-wdbc"]
 

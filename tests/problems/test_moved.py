@@ -1,0 +1,27 @@
+"""A moved problem reaches the original's values, elsewhere."""
+
+import numpy as np
+import pytest
+from scipy.optimize import differential_evolution
+
+import hedgerow
+
+
+@pytest.mark.parametrize(("angle", "instance"), [(0, 0), (45, 1), (90, 2)])
+def test_the_optimum_is_kept_but_leaves_the_centre(angle, instance):
+    moved = hedgerow.problem("moved", problem={"use": "ackley", "n_variables": 3}, angle=angle, instance=instance)
+    low, high = bounds = moved.space().bounds
+    best = differential_evolution(
+        lambda x: moved.evaluate(x.T)[:, 0], bounds.T, vectorized=True, updating="deferred", rng=0, tol=0, maxiter=300
+    )
+    assert best.fun == pytest.approx(moved.best_front()[0, 0], abs=1e-6)
+    assert (0.04 < np.abs((best.x - low) / (high - low) - 0.5)).all()
+
+
+@pytest.mark.parametrize("angle", [0, 30, 90])
+def test_every_corner_of_the_original_box_is_reached(angle):
+    moved = hedgerow.problem("moved", problem="branin-currin", angle=angle)
+    reached = moved.original_inputs(np.random.default_rng(0).random((100_000, 2)))
+    assert ((reached >= 0) & (reached <= 1)).all()
+    for corner in [[0, 0], [0, 1], [1, 0], [1, 1]]:
+        assert np.abs(reached - corner).max(axis=1).min() < 0.01
