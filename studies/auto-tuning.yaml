@@ -18,10 +18,19 @@ problems:
   - {use: moved, problem: {use: dtlz2, n_variables: 5, n_objectives: 2, reference: 2}, angle: 45, instance: 1,
      label: dtlz2-rotated}
 strategies:
+  - auto
+  - {use: auto, surrogate: gp, label: plain-gp}
+  - {use: auto, surrogate: {use: warped-gp, additive: false}, label: no-additive}
+  - {use: auto, surrogate: {use: warped-gp, rough: false}, label: no-rough}
+  - {use: auto, surrogate: {use: warped-gp, warp_inputs: false}, label: no-input-warp}
+  - {use: auto, surrogate: {use: warped-gp, warp_outputs: false}, label: no-output-warp}
+  - {use: auto, settle_front: false, label: no-settling}
+  - {use: auto, uniform_candidates: 512, local_candidates: 0, label: no-local}
+  - {use: auto, iterations: 0, label: no-polish}
   - qlognehvi
   - qhax-ucb
-baseline: qlognehvi
+baseline: auto
 batch_sizes: [4]
-seeds: 5
+seeds: 10
 initial: 20
 budget: 60

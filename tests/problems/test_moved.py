@@ -15,7 +15,7 @@ def test_the_optimum_is_kept_but_leaves_the_centre(angle, instance):
         lambda x: moved.evaluate(x.T)[:, 0], bounds.T, vectorized=True, updating="deferred", rng=0, tol=0, maxiter=300
     )
     assert best.fun == pytest.approx(moved.best_front()[0, 0], abs=1e-6)
-    assert (0.04 < np.abs((best.x - low) / (high - low) - 0.5)).all()
+    assert (np.abs((best.x - low) / (high - low) - 0.5) > 0.04).all()
 
 
 @pytest.mark.parametrize("angle", [0, 30, 90])

@@ -24,7 +24,6 @@ from hedgerow.loop.workers import Workers
 from hedgerow.numerics.arrays import Array
 
 FORMAT = 1
-DEFAULT_STRATEGY = "qhax-ucb"
 _ROUNDING = 0.01  # a told point within this share of every range answers the nearest pending one
 _MAX_BATCH = 10_000
 
@@ -51,7 +50,7 @@ class Optimizer:
         self,
         variables: Mapping[str, Sequence[float]],
         objectives: Mapping[str, str],
-        strategy: Any = DEFAULT_STRATEGY,
+        strategy: Any = "auto",
         seed: int = 0,
         *,
         reference: Sequence[float] | None = None,

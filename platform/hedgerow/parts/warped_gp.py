@@ -14,22 +14,10 @@ from hedgerow.numerics.arrays import Array, Indices
 if TYPE_CHECKING:
     from hedgerow.numerics.warped import WarpedProcesses
 
-K = dict(
-    l=(-0.5, 0.7, 1.0),
-    s=(0.0, 1.5, 2.0),
-    r=(-2.0, 1.5, 3.0),
-    w=0.3,
-    g=(-10, 4),
-    bend=1.5,
-    lo=-5,
-    hi=7,
-    nu=4,
-    it=15,
-    fresh=50,
-    g0=-6,
-)
-_FITTED_POINTS = 250
-_MOST_EXPONENT = 30.0
+_FITTED_POINTS = 250  # θ is fitted to a sample of this size; the posterior holds all points
+_FRESH_STEPS, _WARM_STEPS = 50, 15
+_MOST_EXPONENT = 30.0  # keeps the tails of unwarped predictions finite
+_FREEDOM = 4  # of the prior's Student t, whose heavy tails let clear evidence overrule it
 
 
 @dataclass
@@ -109,7 +97,7 @@ class WarpedGp(Surrogate):
             return values * informed[:, 0] + penalties, gradients * informed + pulls
 
         found, values = numerics.minimize_each(
-            loss, np.concatenate(starts), prior.low, prior.high, K["fresh"] if afresh else K["it"], 1e-5, 1e-2
+            loss, np.concatenate(starts), prior.low, prior.high, _FRESH_STEPS if afresh else _WARM_STEPS, 1e-5, 1e-2
         )
         optima = found[values.reshape(-1, objectives).argmin(axis=0) * objectives + np.arange(objectives)]
         model = WarpedModel(x, y, WarpedProcesses(optima, x, t), low, span)
@@ -117,27 +105,30 @@ class WarpedGp(Surrogate):
 
 
 class _Prior:
+    """Student's t over θ. Within a block, each value has a spread of its own and one that all d share, so that what
+    most variables show carries over to the rest. A part that is turned off is held fixed by its bounds."""
+
     def __init__(self, spec: WarpedGp, d: int) -> None:
         from scipy.linalg import block_diag
 
         from hedgerow.numerics.warped import LEAST_NUGGET
 
-        warp = (d, 0, K["w"], 0, *((-3, 3) if spec.warp_inputs else (0, 0)))
-        blocks = [
-            (d, *K["l"], math.log(0.01), math.log(30)),
-            (d, K["s"][0] + math.log(4 / d), *K["s"][1:], *((-14, 8) if spec.additive else (8, 8))),
-            (d, *K["r"], *((-16, 6) if spec.rough else (-30, -30))),
-            warp,
-            warp,
-            (1, *K["g"], 0, math.log(LEAST_NUGGET), 2),
-            (1, 0, K["bend"], 0, *((K["lo"], K["hi"]) if spec.warp_outputs else (0, 0))),
+        warp = (d, 0, 0.3, 0, *((-3, 3) if spec.warp_inputs else (0, 0)))
+        blocks = [  # size, location, own and shared spread, bounds
+            (d, -0.5, 0.7, 1.0, math.log(0.01), math.log(30)),  # log ℓ
+            (d, math.log(4 / d), 1.5, 2.0, *((-14, 8) if spec.additive else (8, 8))),  # log S
+            (d, -2.0, 1.5, 3.0, *((-16, 6) if spec.rough else (-30, -30))),  # log(R/S)
+            warp,  # log a
+            warp,  # log b
+            (1, -10, 4, 0, math.log(LEAST_NUGGET), 2),  # log g
+            (1, 0, 1.5, 0, *((-5, 7) if spec.warp_outputs else (0, 0))),  # λ
         ]
         sizes, location, _, _, low, high = zip(*blocks)
         self.low, self.high = np.repeat(low, sizes), np.repeat(high, sizes)
         self.location = np.repeat(location, sizes).clip(self.low, self.high)
         self.start = self.location.copy()
-        self.start[-2] = K["g0"]
-        self.whitener = block_diag(
+        self.start[-2] = -6  # a search that starts without noise seldom finds any
+        self.whitener = block_diag(  # (own² I + shared² 11ᵀ)^−½
             *[
                 np.eye(size) / own + (1 / math.sqrt(own**2 + size * shared**2) - 1 / own) / size
                 for size, _, own, shared, *_ in blocks
@@ -145,6 +136,7 @@ class _Prior:
         )
 
     def __call__(self, theta: Array) -> tuple[Array, Array]:
-        nu = K["nu"]
+        """The negative log densities of B × (5d + 2) values, up to a constant, and their gradients."""
         white = (theta - self.location) @ self.whitener
-        return (nu + 1) / 2 * np.log1p(white**2 / nu).sum(axis=1), (nu + 1) * white / (nu + white**2) @ self.whitener
+        values = (_FREEDOM + 1) / 2 * np.log1p(white**2 / _FREEDOM).sum(axis=1)
+        return values, (_FREEDOM + 1) * white / (_FREEDOM + white**2) @ self.whitener
