@@ -4,6 +4,7 @@ problems:
   - {use: dtlz2, n_variables: 5, n_objectives: 2, label: dtlz2}
   - vehicle-crash
 strategies:
+  - auto
   - qhax-ucb
   - {use: mo-hedge, members: [qhax-ucb, qhax-ei, random], label: mo-hedge}
   - mobo-osd
@@ -11,5 +12,5 @@ strategies:
 batch_sizes: [3, 6]
 seeds: 5
 initial: 12
-budget: 36
+budget: 42
 noise: 0.01

@@ -107,7 +107,7 @@ class _Cartesian:
         scene: Spec = {
             f"{name}axis": {"title": {"text": plain(title)}, "nticks": 6} for name, title in zip("xyz", titles)
         }
-        camera = {"eye": {"x": 1.7, "y": 1.1, "z": 0.8}, "center": {"x": 0, "y": 0, "z": -0.15}}
+        camera = {"eye": {"x": 1.75, "y": 1.45, "z": 0.85}, "center": {"x": 0, "y": 0, "z": -0.15}}
         return layout({}, {}, height=500, scene=scene | {"aspectmode": "cube", "camera": camera})
 
 
@@ -154,7 +154,7 @@ def _crop(frames: Spec, problem: ProblemInfo, objectives: list[int], values: Arr
     ideal = np.vstack([values, best * signs]).min(axis=0)
     span = reference - ideal
     edge = reference + span / 2
-    cropped = (span > 0) & (values.max(axis=0) > ideal + 8 * span) & ((values <= edge).mean(axis=0) >= 0.25)
+    cropped = (span > 0) & (values.max(axis=0) > ideal + 4 * span) & ((values <= edge).mean(axis=0) >= 0.25)
     for m in np.flatnonzero(cropped):
         limits = np.sort(np.array([ideal[m] - span[m] / 20, edge[m]]) * signs[m])
         frames.get("scene", frames)[f"{'xyz'[m]}axis"]["range"] = limits.tolist()

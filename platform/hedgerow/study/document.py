@@ -92,7 +92,7 @@ def read(study: str | PathLike[str] | Mapping[str, Any]) -> Document:
     except RecursionError:
         raise InputError(f"{study} is nested too deeply, or holds an alias to itself") from None
     except YAMLError as error:
-        raise InputError(_syntax_message(str(study), error)) from None
+        raise InputError(_syntax_message(str(study), error, content)) from None
     return Document(data, path.stem, path.resolve().parent, str(study), root)
 
 
@@ -112,7 +112,7 @@ def _expanded_size(node: Node | None, sizes: dict[int, int]) -> int:
     return sizes[id(node)]
 
 
-def _syntax_message(origin: str, error: Any) -> str:
+def _syntax_message(origin: str, error: Any, content: bytes) -> str:
     if not (mark := getattr(error, "problem_mark", None)):
         return f"{origin}: {str(error).splitlines()[0]}; save the file as UTF-8 text"
     problem = error.problem.partition(" with value")[0]
@@ -122,4 +122,7 @@ def _syntax_message(origin: str, error: Any) -> str:
         problem = "YAML does not allow a tab here; use spaces"
     elif error.context and error.context_mark:
         problem += f" ({error.context}, from line {error.context_mark.line + 1})"
+    before, pasted, _ = content.partition("\N{NO-BREAK SPACE}".encode())
+    if pasted:
+        problem += f"; line {len((before + pasted).splitlines())} holds a no-break space, which is no space to YAML"
     return f"{origin}:{mark.line + 1}: {problem}"

@@ -52,6 +52,10 @@ def _share(value: Any) -> Any:
     return float(f"{percent[1]}e-2") if percent else _no_boolean(value)
 
 
+def _blank(value: Any) -> Any:
+    return "" if value is None else value
+
+
 def _word(value: Any) -> Any:
     return value.lower() if isinstance(value, str) else value
 
@@ -119,7 +123,7 @@ class PublishedEntry(Form, Published):
 
 class StudyForm(Running, Posing):
     name: str | None = Field(None, description="The report's title; the file's name by default")
-    description: str = Field("", description="Shown at the top of the report")
+    description: Annotated[str, BeforeValidator(_blank)] = Field("", description="Shown at the top of the report")
     problems: Entries = Field(description="Names, or mappings with `use` and options")
     strategies: Entries = Field(description="Names, or mappings with `use` and options")
     batch_sizes: BatchSizes = Field([1], description="Points per round")
