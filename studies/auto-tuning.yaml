@@ -1,5 +1,5 @@
 name: auto-tuning
-description: The problems on which `auto` was tuned, and `auto` without each of its parts.
+description: The problems on which auto was tuned, and auto without each of its parts.
 problems:
   - {use: zdt2, noise: 0.01, label: zdt2}
   - {use: zdt6, noise: 0.01, label: zdt6}

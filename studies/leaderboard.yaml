@@ -1,6 +1,6 @@
 name: leaderboard
 description: >-
-  `auto` against the published methods and Optuna's GPSampler, on eight problems that were named before it was tuned
+  auto against the published methods and Optuna's GPSampler, on eight problems that were named before it was tuned
   and played no part in that.
 problems:
   - {use: zdt1, noise: 0.01, label: zdt1}
