@@ -17,6 +17,8 @@ class Function(Problem):
     are stored as extra metrics.
     """
 
+    incidental = ("label", "timeout")  # allowing more time must not throw expensive evaluations away
+
     call: Code = Field(description="The function, as `file.py:name` or `package.module:name`")
     variables: Variables = Field(description="Each variable's `[low, high]`, in the order that the function expects")
     objectives: Objectives = Field(description="Each objective's direction, `minimize` or `maximize`")

@@ -1,5 +1,6 @@
 """The recommended strategy: expected hypervolume improvement under a surrogate that adapts to the problem."""
 
+from dataclasses import replace
 from typing import cast
 
 import numpy as np
@@ -14,6 +15,7 @@ _STARTS, _TOLERANCE = 4, 1e-4  # of the polishing; more of either gained nothing
 class Auto(ModelBased):
     """Our recommendation for one to six objectives, with or without noise, at any batch size."""
 
+    version = 2
     requires = (
         "hedgerow.numerics.expected_hypervolume",
         "hedgerow.numerics.lbfgs",
@@ -34,7 +36,7 @@ class Auto(ModelBased):
         model = context.surrogate(self.surrogate)
         means = model.mean(model.x)
         best = numerics.nondominated(means)
-        parents, region = model.x[best], numerics.Region(means[best], context.reference_or_inferred())
+        parents, region = model.x[best], numerics.Region(means[best], _reference(context, model))
 
         def pick(model: Model) -> Array:
             nonlocal parents
@@ -62,6 +64,17 @@ class Auto(ModelBased):
         polished, losses = numerics.minimize_each(loss, starts, 0, 1, self.iterations, _TOLERANCE)
         candidates, values = np.vstack([polished, candidates]), np.concatenate([-losses, values])
         return candidates[np.where(unseen(candidates, model.x), values, -np.inf).argmax()]
+
+
+def _reference(context: Context, model: Model) -> Array:
+    """Where no observation reaches the reference point, the search would only chase uncertainty. So in such an
+    objective it moves to a tenth of the way from the best value to an inferred one."""
+    inferred, ideal = replace(context, y=model.y, reference=None).reference_or_inferred(), context.y.min(axis=0)
+    if context.reference is None:
+        return inferred
+    if (missed := ideal >= context.reference).any():
+        context.fallback("no observation reaches the reference point in one objective: moved it")
+    return np.where(missed, ideal + 0.1 * (inferred - ideal), context.reference)
 
 
 def offspring(parents: Array, count: int, rng: np.random.Generator) -> Array:

@@ -25,6 +25,28 @@ def test_it_leaves_a_smaller_gap_than_qhax(tmp_path, noise):
     assert runs.query("strategy == 'auto'").fallbacks.sum() == 0
 
 
+def bowl(x):
+    return ((x - [0.3, 0.6]) ** 2).sum(axis=1)
+
+
+@pytest.mark.parametrize(
+    ("function", "reference"),
+    [
+        (lambda x: [np.where(x[:, 0] > 0.75, 1e10, bowl(x))], None),
+        (lambda x: [np.where(x[:, 0] > 0.75, 1e3 + 100 * x[:, 0], bowl(x))], None),
+        (lambda x: [bowl(x)], [-10]),
+        (lambda x: [bowl(x), 0 * bowl(x)], [1, 0]),
+    ],
+    ids=["a fixed penalty", "a graded penalty", "a reference out of reach", "a constant at its reference"],
+)
+def test_it_converges_on_awkward_data(function, reference):
+    objectives = dict.fromkeys("fg"[: len(reference or "f")], "minimize")
+    optimizer = hedgerow.Optimizer({"a": [0, 1], "b": [0, 1]}, objectives, reference=reference)
+    for _ in range(10):
+        optimizer.tell(x := optimizer.ask(4).to_numpy(), np.transpose(function(x)))
+    assert optimizer.observations.f.min() < 1e-4  # Sobol points reach about 1e-2
+
+
 @pytest.mark.parametrize("shape", [(1, 1), (1, 30), (5, 4)])
 def test_offspring_stay_in_the_box_and_differ_from_their_parents(shape):
     rng = np.random.default_rng(0)

@@ -116,6 +116,12 @@ def test_new_files_work_and_overwrite_nothing(tmp_path, monkeypatch, capsys):
     assert "strategies" in json.loads((tmp_path / "study.schema.json").read_text())["properties"]
 
 
+def test_a_file_stands_for_its_functions_too(tmp_path, capsys):
+    (tmp_path / "mine.py").write_text("def helper(x): pass\ndef idea(context): raise KeyError\n")
+    assert main(["check", str(tmp_path / "mine.py")]) == 1
+    assert "helper" not in (output := capsys.readouterr().out) and "KeyError" in output
+
+
 def test_a_broken_installed_plugin_disturbs_no_other(tmp_path, monkeypatch, capsys):
     entries = [*registry._entry_points(), EntryPoint("broken", "no_such_module:Idea", "hedgerow.strategies")]
     monkeypatch.setattr(registry, "_entry_points", lambda: entries)

@@ -59,6 +59,10 @@ def test_every_form_of_data_means_the_same():
         [(x.to_numpy(), y.values.tolist())],
         [(x.to_dict("records"), y.to_dict("list"))],
         [(x.iloc[k], y.iloc[k].to_dict()) for k in (0, 1)],
+        [([row for _, row in table.iterrows()],) * 2],
+        [(list(table.itertuples()),) * 2],
+        [(row, row) for row in table.itertuples()],
+        [(table.to_records(),) * 2],
         [(x.values[k], y.values[k]) for k in (0, 1)],
     ]
     for calls in forms:
@@ -75,6 +79,9 @@ def test_every_form_of_data_means_the_same():
         ([[1, 2]], [[1, 1], [1, 1]], "1 points but 2 results"),
         ([[1, 2, 3]], [[1, 1]], "a column per variable"),
         ({"width": 1, "hieght": 2}, [1, 1], "'height' is missing"),
+        ([[1, 2], [1, 3]], [{"mass": 1, "stiffness": 1}, {"mass": 1, "stifness": 1}], "'stiffness' is missing"),
+        ([1, 2], pd.Series({"Stiffness": 9, "Mass": 1}), "'mass' is missing"),
+        (pd.DataFrame([[1, 2], [1, 3]]), pd.DataFrame([[1, 1], [2, 2]], index=[1, 3]), "part of their index"),
         ([1, 2], ["1,5", 1], "needs a number"),
     ],
 )
@@ -83,6 +90,28 @@ def test_bad_data_is_refused_whole(x, y, message):
     with pytest.raises(InputError, match=message):
         optimizer.tell(x, y)
     assert optimizer.observations.empty
+
+
+@pytest.mark.parametrize("blank", [None, np.nan])
+@pytest.mark.parametrize("result", [{"stiffness": 9, "mass": 1}, [1, 9], None])
+def test_one_blank_stands_for_a_failed_evaluation(blank, result):
+    optimizer = Optimizer(VARIABLES, OBJECTIVES)
+    optimizer.tell(optimizer.ask(2), [result, blank])
+    expected = [[1, 9] if result else [np.nan] * 2, [np.nan] * 2]
+    np.testing.assert_array_equal(optimizer.observations[list(OBJECTIVES)], expected)
+
+
+def test_a_restart_from_earlier_data_goes_on_with_the_design():
+    old, new = started(initial=20), Optimizer(VARIABLES, OBJECTIVES, initial=20)
+    new.tell(old.observations.round(3))
+    pd.testing.assert_frame_equal(new.ask(10), old.ask(10))
+
+
+def test_what_would_silently_do_nothing_is_refused(tmp_path):
+    with pytest.raises(InputError, match="no pending point"):
+        started().forget([1, 2])
+    with pytest.raises(InputError, match="could not be loaded again"):
+        started(strategy=lambda context: context.x[:1]).save(tmp_path / "beam.json")
 
 
 def test_bad_settings_are_named():

@@ -6,6 +6,7 @@ import pytest
 from support import function, matrix, run
 
 import hedgerow
+from hedgerow.cli.main import main
 from hedgerow.numerics import Region, greedy_hypervolume
 from hedgerow.numerics.indicators import hypervolume_history, igd_history
 
@@ -90,6 +91,13 @@ def test_beating_the_best_known_front_is_flagged_and_floored(tmp_path):
     results = run(tmp_path, problems=[Underrated])
     assert results.runs.beats_best.all()
     assert (results.rounds.log_hv_gap == -12).all()
+
+
+def test_a_reference_point_that_nothing_beats_closes_no_gap(tmp_path, capsys):
+    results = run(tmp_path, problems=[function(lambda x: x, reference=[-1, 2], cheap=True)])
+    assert (results.rounds[["hypervolume", "log_hv_gap"]] == 0).all(axis=None)
+    main(["status", str(tmp_path)])
+    assert "No run beat the reference point of mine" in capsys.readouterr().out
 
 
 def test_regret_follows_the_direction(tmp_path):

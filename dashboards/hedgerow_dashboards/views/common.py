@@ -58,11 +58,15 @@ def yardsticks(selection: analysis.Selection) -> list[Note]:
     problems = list({case.problem.label: case.problem for case in selection.cases}.values())
     beaten = [case.problem.label for case in selection.cases if np.nansum(case.final("beats_best"))]
     count = sum(int(np.nansum(case.final("beats_best"))) for case in selection.cases)
+    with_volume = {case.problem.label for case in selection.cases if np.nansum(case.final("hypervolume"))}
     caveats: dict[str, Sequence[str]] = {
         "No best front or optimum is known for {}, so the best found in this store stands in: gaps, IGD and regret "
         "will shift as runs are added.": [problem.label for problem in problems if problem.best_is_found],
         f"{counted(count, 'run')} beat the best known front or optimum of {{}}. Such runs stay on the plots, at the "
         "floor of a logarithmic scale, and never rank lower for it.": list(dict.fromkeys(beaten)),
+        "No run beat the reference point of {}, so hypervolume cannot tell the strategies apart.": [
+            problem.label for problem in problems if problem.label not in with_volume and len(problem.space.signs) > 1
+        ],
         "The reference point of {} was derived from an initial design, since none is declared.": [
             problem.label for problem in problems if problem.reference_derived
         ],

@@ -1,5 +1,6 @@
 """`hedgerow new` and `hedgerow check`."""
 
+import inspect
 import keyword
 import re
 import shlex
@@ -69,11 +70,15 @@ def _plugins(text: str) -> Iterator[Any]:
             raise InputError(f"cannot read {text}: {error}") from error
     elif text.endswith(".py"):
         module = import_file(Path(text).resolve())
-        classes = (
-            each for each in vars(module).values() if isinstance(each, type) and each.__module__ == module.__name__
-        )
-        if not (own := [each for each in classes if issubclass(each, Strategy | Problem)]):
+        defined = (each for each in vars(module).values() if getattr(each, "__module__", None) == module.__name__)
+        if not (own := list(filter(_is_plugin, defined))):
             raise InputError(f"{text} defines no subclass of Strategy or Problem; name a function as {text}:name")
         yield from own
     else:
         yield text
+
+
+def _is_plugin(item: Any) -> bool:
+    if inspect.isfunction(item):
+        return list(inspect.signature(item).parameters) == ["context"] and not item.__name__.startswith("_")
+    return isinstance(item, type) and issubclass(item, Strategy | Problem)

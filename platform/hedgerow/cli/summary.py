@@ -33,6 +33,10 @@ def show_troubles(results: Results, run_ids: Collection[str]) -> None:
         row["run_id"]: row for row in runs.select(["run_id", "problem", "strategy", "batch_size", "seed"]).to_pylist()
     }
 
+    for row in runs.group_by("problem").aggregate([("hypervolume", "max")]).to_pylist():
+        if row["hypervolume_max"] == 0:
+            say(f"\nNo run beat the reference point of {row['problem']}, so every hypervolume there is 0")
+
     reasons = rounds["fallbacks"].combine_chunks()
     owners = rounds["run_id"].take(pc.list_parent_indices(reasons)).to_pylist()
     _causes("fallback", (f"{about[run]['strategy']}: {why}" for run, why in zip(owners, reasons.flatten().to_pylist())))

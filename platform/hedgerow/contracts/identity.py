@@ -16,11 +16,10 @@ import numpy as np
 from pydantic import BaseModel
 
 from hedgerow.contracts.part import Part
-from hedgerow.contracts.sources import PLUGIN_PREFIX, Snapshot, is_library, snapshot_of
+from hedgerow.contracts.sources import OURS, PLUGIN_PREFIX, Snapshot, is_library, neighbours, refuse_stale, snapshot_of
 from hedgerow.errors import InputError
 
 NUMERICS_VERSION = 1  # raise it whenever the shared numerics or the round logic change any result
-_OURS = {"hedgerow", "hedgerow_strategies", "hedgerow_problems"}
 
 
 def digest(data: Any) -> str:
@@ -28,12 +27,15 @@ def digest(data: Any) -> str:
 
 
 def identity(value: Any, sources: Snapshot | None = None) -> Any:
-    """JSON data that changes whenever the value's behaviour may. The plugin sources met are added to `sources`."""
-    return _Describer({} if sources is None else sources).describe(value)
+    """JSON data that changes whenever the value's behaviour may.
+
+    With `sources`, the plugin files met are added to it, and must be the ones that Python has loaded.
+    """
+    return _Describer(sources).describe(value)
 
 
 class _Describer:
-    def __init__(self, sources: Snapshot) -> None:
+    def __init__(self, sources: Snapshot | None) -> None:
         self.sources = sources
         self.open: set[int] = set()
 
@@ -50,7 +52,8 @@ class _Describer:
 
     def _compound(self, value: Any) -> Any:
         if isinstance(value, BaseModel):
-            options = {key: item for key, item in sorted(value) if key != "label" or not isinstance(value, Part)}
+            incidental = value.incidental if isinstance(value, Part) else ()
+            options = {key: item for key, item in sorted(value) if key not in incidental}
             return self.describe([type(value), options])
         if isinstance(value, Mapping):
             return [self.describe(item) for item in value.items()]
@@ -78,15 +81,18 @@ class _Describer:
 
     def _code(self, code: type | FunctionType) -> Any:
         module = sys.modules.get(code.__module__)
-        if code.__module__.partition(".")[0] in _OURS:
+        if code.__module__.partition(".")[0] in OURS:
             lineage = code.__mro__ if isinstance(code, type) else ()
             return [code.__name__, [vars(base)["version"] for base in lineage if "version" in vars(base)]]
         bases = self.describe(code.__bases__) if isinstance(code, type) else None
-        if module and code.__module__ != "__main__" and "<" not in code.__qualname__:
+        superseded = inspect.unwrap(getattr(module, code.__qualname__, code)) is not inspect.unwrap(code)
+        if module and code.__module__ != "__main__" and "<" not in code.__qualname__ and not superseded:
             return [code.__qualname__, self._module(module), bases]
-        # From a notebook, a script or a closure: there is no file that holds this alone.
+        # From a notebook, a script, a closure or before a reload: there is no file that holds this alone.
         if isinstance(code, type):
             members = {key: item for key, item in vars(code).items() if _is_own(key, item)}
+            private = vars(code).get("__private_attributes__", {})  # where pydantic moves names with an underscore
+            members |= {key: [each.default, each.default_factory] for key, each in private.items()}
             return [code.__qualname__, bases, self.describe(members)]
         used = {name: code.__globals__[name] for name in _global_names(code.__code__) if name in code.__globals__}
         cells = [cell.cell_contents for cell in code.__closure__ or ()]
@@ -95,16 +101,19 @@ class _Describer:
     def _module(self, module: ModuleType) -> Any:
         """Libraries count by name, and runs record their versions; plugins count by their text."""
         top, file = module.__name__.partition(".")[0], getattr(module, "__file__", None) or ""
-        if top in _OURS or top in sys.stdlib_module_names or not file.endswith(".py"):
+        if top in OURS or top in sys.stdlib_module_names or not file.endswith(".py"):
             return module.__name__
         installed = is_library(Path(file))
         if installed and not any(_is_plugin(item, module) for item in vars(module).values()):
             return module.__name__
         snapshot = snapshot_of(module)
-        for name, source in {} if installed else snapshot.items():
-            if self.sources.setdefault(name, source).text != source.text:
-                raise InputError(f"{source.path} and {self.sources[name].path} are both imported as {name}; rename one")
-        return digest(sorted(("" if key.startswith(PLUGIN_PREFIX) else key, s.text) for key, s in snapshot.items()))
+        hashed = snapshot if installed else snapshot | neighbours(snapshot)
+        if self.sources is not None and not installed:
+            refuse_stale(hashed)
+            for name, source in snapshot.items():
+                if (other := self.sources.setdefault(name, source)).text != source.text:
+                    raise InputError(f"{source.path} and {other.path} are both imported as {name}; rename one")
+        return digest(sorted(("" if key.startswith(PLUGIN_PREFIX) else key, s.text) for key, s in hashed.items()))
 
     def _object(self, value: Any) -> Any:
         """Anything else counts by the data that pickling would keep."""

@@ -83,6 +83,7 @@ class Part(BaseModel):
     version: ClassVar[int] = 1  # built-ins raise it whenever their results change
     requires: ClassVar[tuple[str, ...]] = ()  # modules to check before launch and to import outside the timings
     extra: ClassVar[str | None] = None  # Hedgerow's extra that installs them
+    incidental: ClassVar[tuple[str, ...]] = ("label",)  # options that are no part of a run's identity
 
     label: str | None = Field(None, min_length=1, max_length=200, description="The name in results")
 

@@ -11,6 +11,7 @@ import importlib.abc
 import importlib.util
 import linecache
 import sys
+import time
 from collections.abc import Iterator
 from importlib.machinery import ModuleSpec
 from pathlib import Path
@@ -20,6 +21,7 @@ from typing import Any, NamedTuple
 from hedgerow.errors import InputError
 
 PLUGIN_PREFIX = "_hedgerow_plugin_"
+OURS = {"hedgerow", "hedgerow_strategies", "hedgerow_problems", "hedgerow_dashboards"}
 
 
 class Source(NamedTuple):
@@ -32,10 +34,12 @@ Snapshot = dict[str, Source]  # by module name
 
 _installed: Snapshot = {}
 _plugin_snapshots: dict[str, Snapshot] = {}
+_imported_at = dict.fromkeys(sys.modules, time.time())  # for those loaded already, the latest that it can have been
 
 
 class _Importer(importlib.abc.MetaPathFinder, importlib.abc.Loader):
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        _imported_at[name] = time.time()
         if (source := _installed.get(name)) is None:
             return None
         folders = [str(Path(source.path).parent)] if source.is_package else None
@@ -50,12 +54,11 @@ class _Importer(importlib.abc.MetaPathFinder, importlib.abc.Loader):
 
 
 _importer = _Importer()
+sys.meta_path.insert(0, _importer)
 
 
 def install(snapshot: Snapshot) -> None:
     """Serve these modules from now on. If any has changed, all are imported afresh."""
-    if _importer not in sys.meta_path:
-        sys.meta_path.insert(0, _importer)
     if any(_installed.get(name) != source for name, source in snapshot.items()):
         for name in snapshot:
             if name in _installed and not name.startswith(PLUGIN_PREFIX):
@@ -89,6 +92,44 @@ def snapshot_of(module: ModuleType) -> Snapshot:
         return _plugin_snapshots[name]
     path = Path(module.__file__ or "")
     return take_snapshot(name, path, path.parents[name.count(".") + hasattr(module, "__path__")])
+
+
+def neighbours(snapshot: Snapshot) -> Snapshot:
+    """The user's modules that it reaches elsewhere on the path, as in an editable install. They are not shipped."""
+    found: Snapshot = {}
+    waiting = list(snapshot.values())
+    while waiting:
+        for name in _imports(ast.parse(waiting.pop().text), ""):
+            top = name.partition(".")[0]
+            if name in snapshot or name in found or top in snapshot or top in OURS or top in sys.stdlib_module_names:
+                continue
+            root = _root_of(top)
+            if root and not is_library(root) and (path := _locate(name, root)):
+                new = {key: source for key, source in take_snapshot(name, path, root).items() if key not in found}
+                found |= new
+                waiting += new.values()
+    return found
+
+
+def _root_of(top: str) -> Path | None:
+    """The folder from which a top-level Python module or package is imported."""
+    spec = getattr(sys.modules[top], "__spec__", None) if top in sys.modules else importlib.util.find_spec(top)
+    if spec and spec.submodule_search_locations:
+        return Path(next(iter(spec.submodule_search_locations))).parent
+    return Path(spec.origin).parent if spec and spec.origin and spec.origin.endswith(".py") else None
+
+
+def refuse_stale(snapshot: Snapshot) -> None:
+    """Otherwise the code in memory would run under the identity of the newer text on disk."""
+    for name, source in snapshot.items():
+        if (module := sys.modules.get(name)) is None or not source.text:
+            continue
+        if module.__loader__ is _importer:
+            stale = _installed[name].text != source.text
+        else:
+            stale = _imported_at.get(name, time.time()) < Path(source.path).stat().st_mtime <= time.time()
+        if stale:
+            raise InputError(f"{source.path} was edited after Python imported it; reload it, or restart Python")
 
 
 def take_snapshot(name: str, path: Path, root: Path) -> Snapshot:

@@ -1,7 +1,9 @@
 """Ask and tell, over the same round logic that studies use."""
 
 import json
+import re
 from collections.abc import Mapping, Sequence
+from itertools import islice
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -78,10 +80,7 @@ class Optimizer:
             raise InputError(f"q is a whole number from 1 to {_MAX_BATCH:,}, not {q!r}")
         setup, d, known = self._setup, len(self._variables), len(self._x) + len(self._pending)
         enough = np.isfinite(self._y).all(axis=1).sum() >= 2
-        designed = self._designed + (min(max(resolve_count(setup.initial, d) - known, 0), q) if enough else q)
-        points = self._pending[:0]
-        if designed > self._designed:
-            points = numerics.sobol(designed, d, stream(setup.seed, 0, "design"))[self._designed :]
+        points, designed = self._design(min(max(resolve_count(setup.initial, d) - known, 0), q) if enough else q)
         if rest := int(q) - len(points):
             self._check_setting(rest)
             Workers().prepare(self.strategy)
@@ -112,7 +111,7 @@ class Optimizer:
         if y is None and not isinstance(x, pd.DataFrame | Mapping):
             raise InputError("give `y`, or one DataFrame with both the variables and the objectives")
         points = self._points(x)
-        values = as_matrix(x if y is None else aligned(y, x), self._objectives, "objective")
+        values = as_matrix(x if y is None else aligned(y, x), self._objectives, "objective", len(points))
         if len(values) != len(points):
             raise InputError(f"there are {len(points)} points but {len(values)} results")
         values[~np.isfinite(values).all(axis=1)] = np.nan
@@ -122,6 +121,8 @@ class Optimizer:
     def forget(self, x: Any = None) -> None:
         """Give up pending points, by default all, without counting them as failed."""
         for point in self.space.to_native(self._pending) if x is None else self._points(x):
+            if not (np.abs(self._pending - self.space.to_unit(point)).max(axis=1) <= _ROUNDING).any():
+                raise InputError(f"no pending point lies within {_ROUNDING:.0%} of the ranges of {point.tolist()}")
             self._take_pending(point)
 
     @property
@@ -142,6 +143,8 @@ class Optimizer:
 
     def save(self, path: str | PathLike[str]) -> None:
         """As JSON, replacing the file only once the new one is whole."""
+        if re.search("<lambda>|<locals>", json.dumps(self.strategy.spec())):
+            raise InputError("a lambda or local strategy could not be loaded again; define it at a file's top level")
         options = self._setup.model_dump(exclude={"space", "strategy"})
         data = {
             "format": FORMAT,
@@ -177,6 +180,19 @@ class Optimizer:
         except (ValueError, KeyError, TypeError) as error:
             raise InputError(f"cannot load an optimizer from {path}: {error}") from error
         return loaded
+
+    def _design(self, count: int) -> tuple[Array, int]:
+        """Up to `count` further points of the design, and how far along it they reach.
+
+        Earlier data may hold its points already, if they come from an optimizer with the same seed.
+        """
+        if not count:
+            return self._pending[:0], self._designed
+        rng, start = stream(self._setup.seed, 0, "design"), self._designed
+        points = numerics.sobol(start + count + len(self._x), len(self._variables), rng)[start:]
+        new = (k for k, point in enumerate(points) if not (np.abs(self._unit - point).max(axis=1) <= _ROUNDING).any())
+        rows = list(islice(new, count))
+        return points[rows], start + max(rows, default=-1) + 1
 
     def _check_setting(self, q: int) -> None:
         setting = Setting(len(self._variables), len(self._objectives), q)

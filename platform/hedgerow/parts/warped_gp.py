@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 _FITTED_POINTS = 250  # θ is fitted to a sample of this size; the posterior holds all points
 _FRESH_STEPS, _WARM_STEPS = 50, 15
 _MOST_EXPONENT = 30.0  # keeps the tails of unwarped predictions finite
+_CLIFF = 50
 _FREEDOM = 4  # of the prior's Student t, whose heavy tails let clear evidence overrule it
 
 
@@ -79,6 +80,7 @@ class WarpedGp(Surrogate):
         from hedgerow.numerics.warped import WarpedProcesses, negative_log_likelihood
 
         (n, d), objectives = x.shape, y.shape[1]
+        y = np.column_stack([without_penalties(values, 2 * d + 2) for values in y.T])
         low, span = y.min(axis=0)[:, None], np.ptp(y, axis=0)[:, None]
         varies = span > 1e-13 * np.abs(low)
         span = np.where(varies, span, np.maximum(np.abs(low), 1))
@@ -102,6 +104,17 @@ class WarpedGp(Surrogate):
         optima = found[values.reshape(-1, objectives).argmin(axis=0) * objectives + np.arange(objectives)]
         model = WarpedModel(x, y, WarpedProcesses(optima, x, t), low, span)
         return model, {"optima": optima.tolist(), "afresh_at": n if afresh else warm["afresh_at"]}
+
+
+def without_penalties(values: Array, early: int) -> Array:
+    """n values, with those above a cliff lowered to its foot. A simulator's 1e10 for "invalid" would flatten the rest.
+
+    A cliff is a step of _CLIFF times the range below it. Three of the `early` values must lie below, or else a cluster
+    around the optimum would pass for the whole.
+    """
+    levels, first = np.unique(values), np.unique(values[:early])
+    cliffs = (np.diff(levels) / _CLIFF > levels[:-1] - levels[0]) & (np.searchsorted(first, levels[:-1], "right") >= 3)
+    return np.minimum(values, levels[cliffs.argmax()]) if cliffs.any() else values
 
 
 class _Prior:

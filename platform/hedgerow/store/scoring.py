@@ -62,6 +62,8 @@ class Scorer:
         """All scores, from the histories of many runs (4 × rows) and the row of each one's round 0."""
         hypervolume, igd, igd_plus, regret = histories
         gap = (np.nan if self.problem.best_hypervolume is None else self.problem.best_hypervolume) - hypervolume
+        if self.problem.best_hypervolume == 0:  # nothing beats the reference point, which is no closed gap
+            gap += 1
         scores = hypervolume, igd, igd_plus, _log_share(gap, gap[first]), _log_share(igd, igd[first]), regret
         return dict(zip(SCORES, scores))
 
