@@ -121,7 +121,7 @@ class Criterion(ModelBased):
         def pick_unused(model: Model) -> Array:
             point, taken = pick(model), model.x[len(context.x) :]
             if (np.abs(taken - point).max(axis=1) < _APART).any():
-                context.fallback("repeated a pending, failed or chosen point: sampled uniformly")
+                context.fallback("the criterion peaks at a point that is taken: sampled uniformly")
                 return context.rng.random(context.n_variables)
             return point
 
