@@ -2,6 +2,7 @@ from . import analysis as analysis
 from . import numerics as numerics
 from .contracts.context import Advice as Advice
 from .contracts.context import Context as Context
+from .contracts.context import inferred_reference as inferred_reference
 from .contracts.count import Count as Count
 from .contracts.count import resolve_count as resolve_count
 from .contracts.part import Code as Code

@@ -1,15 +1,25 @@
 """The recommended strategy: expected hypervolume improvement under a surrogate that adapts to the problem."""
 
-from dataclasses import replace
 from typing import cast
 
 import numpy as np
 from pydantic import Field
 
-from hedgerow import Array, Context, Model, ModelBased, Score, Setting, Surrogate, believer_batch, numerics
+from hedgerow import (
+    Array,
+    Context,
+    Model,
+    ModelBased,
+    Score,
+    Setting,
+    Surrogate,
+    believer_batch,
+    inferred_reference,
+    numerics,
+)
 from hedgerow_strategies.qhax import decline_many_objectives
 
-_STARTS, _TOLERANCE = 4, 1e-4  # of the polishing; more of either gained nothing in tuning
+_STARTS, _TOLERANCE = 4, 1e-4  # of the polishing; more starts gained nothing in tuning
 
 
 class Auto(ModelBased):
@@ -69,7 +79,7 @@ class Auto(ModelBased):
 def _reference(context: Context, model: Model) -> Array:
     """Where no observation reaches the reference point, the search would only chase uncertainty. So in such an
     objective it moves to a tenth of the way from the best value to an inferred one."""
-    inferred, ideal = replace(context, y=model.y, reference=None).reference_or_inferred(), context.y.min(axis=0)
+    inferred, ideal = inferred_reference(model.y), context.y.min(axis=0)
     if context.reference is None:
         return inferred
     if (missed := ideal >= context.reference).any():

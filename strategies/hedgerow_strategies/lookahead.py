@@ -1,12 +1,11 @@
 """BoTorch's multi-objective baselines that value what an observation would teach."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from pydantic import Field
 
-from hedgerow import BotorchStrategy, Context, Gp, Setting
+from hedgerow import BotorchStrategy, Context, Gp, Setting, inferred_reference
 from hedgerow_strategies.monte_carlo import OnBoxes
 
 
@@ -32,7 +31,7 @@ class QHvkg(OnBoxes):
         reference = context.reference_or_inferred()
         if not (context.y < reference).all(axis=1).any():  # the value would be zero almost everywhere
             context.fallback("no observation beats the reference point: moved it beyond them")
-            reference = np.maximum(reference, replace(context, reference=None).reference_or_inferred())
+            reference = np.maximum(reference, inferred_reference(context.y))
         kind = knowledge.Hvkg if base.is_twin(model) else knowledge.qHypervolumeKnowledgeGradient
         return kind(model, torch.tensor(-reference), self.fantasies, self.pareto_points)
 

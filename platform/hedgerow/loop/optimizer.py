@@ -30,6 +30,11 @@ _ROUNDING = 0.01  # a told point within this share of every range answers the ne
 _MAX_BATCH = 10_000
 
 
+def _near(points: Array, point: Array) -> bool:
+    """Whether one of n × d points of the unit cube is this one, up to rounding."""
+    return bool((np.abs(points - point).max(axis=1) <= _ROUNDING).any())
+
+
 class _Setup(BaseModel):
     model_config = OPTIONS
 
@@ -121,7 +126,7 @@ class Optimizer:
     def forget(self, x: Any = None) -> None:
         """Give up pending points, by default all, without counting them as failed."""
         for point in self.space.to_native(self._pending) if x is None else self._points(x):
-            if not (np.abs(self._pending - self.space.to_unit(point)).max(axis=1) <= _ROUNDING).any():
+            if not _near(self._pending, self.space.to_unit(point)):
                 raise InputError(f"no pending point lies within {_ROUNDING:.0%} of the ranges of {point.tolist()}")
             self._take_pending(point)
 
@@ -190,7 +195,7 @@ class Optimizer:
             return self._pending[:0], self._designed
         rng, start = stream(self._setup.seed, 0, "design"), self._designed
         points = numerics.sobol(start + count + len(self._x), len(self._variables), rng)[start:]
-        new = (k for k, point in enumerate(points) if not (np.abs(self._unit - point).max(axis=1) <= _ROUNDING).any())
+        new = (k for k, point in enumerate(points) if not _near(self._unit, point))
         rows = list(islice(new, count))
         return points[rows], start + max(rows, default=-1) + 1
 
