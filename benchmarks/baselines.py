@@ -28,8 +28,8 @@ from scipy.stats import qmc
 from hedgerow import Gp, Space, Strategy
 from hedgerow.loop.isolation import one_thread
 from hedgerow.loop.proposing import propose
-from hedgerow.parts.torch_twin import as_botorch
-from hedgerow_strategies.fused import entropy, optima
+from hedgerow.parts.botorch.twin import as_botorch
+from hedgerow_strategies.botorch.fused import entropy, optima
 
 Q = 3
 METHODS = ["qlognparego", "qlognehvi", "qhvkg", "qmojes"]

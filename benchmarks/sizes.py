@@ -16,7 +16,7 @@ import time
 import numpy as np
 
 import hedgerow
-from hedgerow.contracts import registry
+from hedgerow.plugins import registry
 
 SIZES = ["2,1,20,1", "20,1,300,1", "9,2,100,3", "30,3,300,8", "6,6,200,32", "12,2,1000,4"]
 NEEDED = {"mo-hedge": {"members": ["qhax-ucb", "random"]}, "catalyst": {"criterion": "ehvi"}}
@@ -65,7 +65,7 @@ if __name__ == "__main__":
     start_up("--help")
     start_up("list")
     processes = multiprocessing.get_context("forkserver")
-    processes.set_forkserver_preload(["hedgerow.loop.optimizer", "hedgerow.numerics.designs", "numba"])
+    processes.set_forkserver_preload(["hedgerow.optimizer.optimizer", "hedgerow.numerics.designs", "numba"])
     print("strategy     size           cold s   warm s     MB")
     for name in args.strategies:
         for size in args.sizes:

@@ -27,10 +27,10 @@ class Auto(ModelBased):
 
     version = 2
     requires = (
-        "hedgerow.numerics.expected_hypervolume",
-        "hedgerow.numerics.lbfgs",
-        "hedgerow.numerics.pareto",
-        "hedgerow_strategies.selection",
+        "hedgerow.numerics.fronts.expected_hypervolume",
+        "hedgerow.numerics.search.lbfgs",
+        "hedgerow.numerics.fronts.pareto",
+        "hedgerow_strategies.shared.selection",
     )
 
     surrogate: Surrogate = Field(cast(Surrogate, "warped-gp"), description="The model of the objectives")
@@ -59,7 +59,7 @@ class Auto(ModelBased):
 
     def _best_point(self, model: Model, region: "numerics.Region", parents: Array, rng: np.random.Generator) -> Array:
         """The new point (d) with the greatest expected hypervolume improvement that the search finds."""
-        from hedgerow_strategies.selection import unseen
+        from hedgerow_strategies.shared.selection import unseen
 
         score = Score.of_slopes(model, numerics.LogExpectedHypervolume(region))
 

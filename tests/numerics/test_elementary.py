@@ -2,7 +2,7 @@ import mpmath
 import numpy as np
 
 from hedgerow import numerics
-from hedgerow.numerics import elementary
+from hedgerow.numerics.simd import elementary
 
 
 def test_exp_and_log_match_numpys_to_a_few_ulps():

@@ -7,7 +7,8 @@ from pymoo.problems import get_problem
 from scipy.stats import ks_2samp
 
 from hedgerow import Search, numerics
-from hedgerow.numerics import Evolution, genetic
+from hedgerow.numerics import Evolution
+from hedgerow.numerics.search import genetic
 
 
 def rng(seed=0):

@@ -5,8 +5,8 @@ from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF, ConstantKernel, Matern, WhiteKernel
 
 from hedgerow import Gp, numerics
-from hedgerow.numerics.likelihood import Likelihood
-from hedgerow.numerics.triangular import invert_lower
+from hedgerow.numerics.gp.likelihood import Likelihood
+from hedgerow.numerics.simd.triangular import invert_lower
 
 LENGTHSCALES = np.array([0.3, 1.0, 2.5])
 PAPER = {"kernel": "matern", "ard": False, "output_scale": True, "noise": 1e-6, "mean": "zero", "priors": False}

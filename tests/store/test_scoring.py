@@ -8,7 +8,7 @@ from support import function, matrix, run
 import hedgerow
 from hedgerow.cli.main import main
 from hedgerow.numerics import Region, greedy_hypervolume
-from hedgerow.numerics.indicators import hypervolume_history, igd_history
+from hedgerow.numerics.fronts.indicators import hypervolume_history, igd_history
 
 
 @pytest.mark.parametrize("objectives", [2, 3, 4, 6])

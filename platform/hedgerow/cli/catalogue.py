@@ -11,9 +11,9 @@ from typing import Any, Literal, get_args, get_origin
 from pydantic.fields import FieldInfo
 
 from hedgerow.cli.terminal import say
-from hedgerow.contracts import registry
 from hedgerow.contracts.part import Part, brief
 from hedgerow.errors import InputError, suggest
+from hedgerow.plugins import registry
 from hedgerow.study.bundled import bundled
 
 KINDS = {"strategy": "strategies", "problem": "problems", "surrogate": "surrogates", "search": "searches"}

@@ -17,9 +17,9 @@ from ruamel.yaml.error import YAMLError
 
 from hedgerow.cli.terminal import counted, say
 from hedgerow.contracts.problem import Problem
-from hedgerow.contracts.sources import import_file
 from hedgerow.contracts.strategy import Strategy
 from hedgerow.errors import InputError
+from hedgerow.plugins.sources import import_file
 
 _SCHEMA = "study.schema.json"
 
@@ -49,7 +49,7 @@ def new_command(options: Namespace) -> None:
 
 
 def check_command(options: Namespace) -> int:
-    from hedgerow.engine.conformance import findings
+    from hedgerow.checks.conformance import findings
 
     faults = 0
     for finding in findings([plugin for text in options.plugins for plugin in _plugins(text)]):

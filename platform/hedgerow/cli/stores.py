@@ -7,8 +7,8 @@ from pathlib import Path
 
 from hedgerow.cli.summary import show_declined, show_troubles
 from hedgerow.cli.terminal import counted, say, table
-from hedgerow.contracts import registry
 from hedgerow.errors import InputError
+from hedgerow.plugins import registry
 from hedgerow.store.merging import merge
 from hedgerow.store.results import Results, load
 from hedgerow.store.store import Store

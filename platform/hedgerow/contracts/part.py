@@ -20,8 +20,8 @@ from pydantic import (
 )
 from pydantic_core import PydanticCustomError
 
-from hedgerow.contracts import registry
 from hedgerow.errors import InputError, suggest
+from hedgerow.plugins import registry
 
 OPTIONS = ConfigDict(
     frozen=True,

@@ -3,7 +3,7 @@
 from typing import Any, ClassVar, Self
 
 from hedgerow.contracts.part import Part
-from hedgerow.contracts.space import Space
+from hedgerow.domain.space import Space
 from hedgerow.numerics.arrays import Array
 
 

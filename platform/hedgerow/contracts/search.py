@@ -12,7 +12,7 @@ from hedgerow import numerics
 from hedgerow.contracts.count import Count, resolve_count
 from hedgerow.contracts.part import Part
 from hedgerow.numerics.arrays import Array
-from hedgerow.numerics.evolution import Evolution, Front
+from hedgerow.numerics.search.evolution import Evolution, Front
 
 if TYPE_CHECKING:
     from hedgerow.contracts.context import Context

@@ -7,8 +7,8 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from hedgerow.contracts.part import brief
-from hedgerow.contracts.registry import normal_name
 from hedgerow.errors import InputError
+from hedgerow.plugins.registry import normal_name
 from hedgerow.store.manifest import Cell, Manifest
 from hedgerow.study.document import Document
 from hedgerow.study.entries import find_label

@@ -11,14 +11,14 @@ from typing import Any
 import numpy as np
 
 from hedgerow.contracts.context import Advice, Context, Item, Result, stream
-from hedgerow.contracts.identity import digest, identity
 from hedgerow.contracts.proposal import Proposal, to_json
-from hedgerow.contracts.space import Space
 from hedgerow.contracts.strategy import ModelBased, Strategy
 from hedgerow.contracts.surrogate import Model, Surrogate
+from hedgerow.domain.space import Space
 from hedgerow.loop.isolation import one_thread, seeded
 from hedgerow.loop.workers import Ledger, Workers, cpu_clock
 from hedgerow.numerics.arrays import Array, frozen
+from hedgerow.plugins.identity import digest, identity
 
 REPEATED = "repeated a pending, failed or chosen point: sampled uniformly"
 

@@ -7,8 +7,8 @@ from functools import cache
 from importlib import metadata
 from pathlib import Path
 
-from hedgerow.contracts.identity import NUMERICS_VERSION
 from hedgerow.contracts.part import Part
+from hedgerow.plugins.identity import NUMERICS_VERSION
 
 _CORE = ("hedgerow", "numpy", "scipy", "numba", "moocore", "pymoo", "torch", "gpytorch", "botorch")
 

@@ -92,7 +92,7 @@ class Criterion(ModelBased):
     """A strategy that maximises a score point by point. Write `formula`, or `score` for more control."""
 
     log_scale: ClassVar[bool] = False  # whether the score is the logarithm of the criterion
-    requires: ClassVar[tuple[str, ...]] = ("hedgerow.numerics.lbfgs",)
+    requires: ClassVar[tuple[str, ...]] = ("hedgerow.numerics.search.lbfgs",)
 
     raw_samples: Count = Field(1024, description="Uniform points from which the starts are chosen")
     restarts: int = Field(10, ge=1, le=10_000, description="L-BFGS-B starts")

@@ -9,13 +9,13 @@ from hedgerow import numerics
 from hedgerow.contracts.part import Code
 from hedgerow.contracts.search import Objective, Search
 from hedgerow.numerics.arrays import Array
-from hedgerow.numerics.evolution import Evolution, Front
+from hedgerow.numerics.search.evolution import Evolution, Front
 
 
 class Nsga2(Search):
     """NSGA-II on whole-population arrays."""
 
-    requires = ("hedgerow.numerics.genetic",)
+    requires = ("hedgerow.numerics.search.genetic",)
 
     def evolve(self, objective: Objective, first: Array, rng: np.random.Generator, settings: Evolution) -> Front:
         return numerics.nsga2(objective, first, rng, settings)
@@ -24,7 +24,7 @@ class Nsga2(Search):
 class Pymoo(Search):
     """pymoo's NSGA-II, or any of its algorithms that take `pop_size` and `sampling`."""
 
-    requires = ("pymoo.optimize", "pymoo.algorithms.moo.nsga2", "hedgerow.numerics.pareto")
+    requires = ("pymoo.optimize", "pymoo.algorithms.moo.nsga2", "hedgerow.numerics.fronts.pareto")
 
     algorithm: Code | None = Field(None, description="Such as pymoo.algorithms.moo.sms:SMSEMOA")
     options: dict[str, Any] = Field({}, description="Further arguments of the algorithm")

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 from pydantic import BaseModel
 
-from hedgerow.contracts.identity import digest
-from hedgerow.contracts.space import Space
+from hedgerow.domain.space import Space
+from hedgerow.plugins.identity import digest
 from hedgerow.store.schema import FORMAT
 
 

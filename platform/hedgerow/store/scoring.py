@@ -5,7 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hedgerow.numerics.arrays import Array, Indices, packed
-from hedgerow.numerics.indicators import hypervolume_history, igd_history
+from hedgerow.numerics.fronts.indicators import hypervolume_history, igd_history
 from hedgerow.numerics.region import MAX_EXACT_OBJECTIVES
 from hedgerow.store.manifest import ProblemInfo
 

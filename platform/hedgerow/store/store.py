@@ -13,9 +13,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pydantic import ValidationError
 
-from hedgerow.contracts.identity import digest
-from hedgerow.contracts.sources import Snapshot
 from hedgerow.errors import InputError, StoreError
+from hedgerow.plugins.identity import digest
+from hedgerow.plugins.sources import Snapshot
 from hedgerow.store.files import Files
 from hedgerow.store.lock import locked
 from hedgerow.store.log import Log, check_format, from_parquet, to_parquet

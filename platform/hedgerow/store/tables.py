@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hedgerow.contracts.context import inferred_reference
-from hedgerow.contracts.space import Space
+from hedgerow.domain.space import Space
 from hedgerow.loop.job import noise_scale
 from hedgerow.numerics.arrays import Array, Indices
 from hedgerow.store.log import Log

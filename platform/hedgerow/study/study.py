@@ -11,15 +11,15 @@ from typing import Any
 import numpy as np
 
 from hedgerow.contracts.count import resolve_count
-from hedgerow.contracts.identity import NUMERICS_VERSION, digest, identity
 from hedgerow.contracts.part import brief
 from hedgerow.contracts.problem import Problem
 from hedgerow.contracts.search import Search
-from hedgerow.contracts.sources import Snapshot
 from hedgerow.contracts.strategy import Setting, Strategy, objection
 from hedgerow.contracts.surrogate import Surrogate
 from hedgerow.loop.job import Job, Protocol
 from hedgerow.loop.provenance import versions
+from hedgerow.plugins.identity import NUMERICS_VERSION, digest, identity
+from hedgerow.plugins.sources import Snapshot
 from hedgerow.store.manifest import Cell, Declined, Manifest, ProblemInfo, Published, StrategyInfo
 from hedgerow.store.schema import RUNS
 from hedgerow.study import form as limits

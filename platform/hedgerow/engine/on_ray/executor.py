@@ -9,14 +9,14 @@ from typing import Any
 import ray
 from ray.autoscaler.sdk import request_resources
 
-from hedgerow.contracts.sources import Snapshot
 from hedgerow.engine.executor import Bundle, Executor, Lost
 from hedgerow.engine.on_ray.instance import connected
 from hedgerow.engine.on_ray.nested import RayWorkers, summary
-from hedgerow.engine.parcel import Parcel
 from hedgerow.engine.task import Task, Update, VersionMismatch, perform
 from hedgerow.errors import InputError
 from hedgerow.loop.workers import Parallelism
+from hedgerow.plugins.parcel import Parcel
+from hedgerow.plugins.sources import Snapshot
 
 _WAIT_SECONDS = 0.2
 

@@ -13,12 +13,12 @@ from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from hedgerow.contracts.part import Part
 from hedgerow.contracts.problem import Problem
-from hedgerow.contracts.sources import Snapshot
 from hedgerow.contracts.strategy import Strategy
 from hedgerow.contracts.surrogate import Surrogate
-from hedgerow.engine.parcel import Parcel
 from hedgerow.loop.isolation import one_thread
 from hedgerow.loop.workers import Ledger, Parallelism, Result, Workers, cpu_clock
+from hedgerow.plugins.parcel import Parcel
+from hedgerow.plugins.sources import Snapshot
 
 ATTEMPTS = 3
 MOST_ACTORS = 8  # per worker; further members queue on them

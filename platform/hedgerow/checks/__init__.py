@@ -1,0 +1,1 @@
+"""`hedgerow check`: what every strategy and problem must do."""

@@ -1,0 +1,126 @@
+"""The situations that `hedgerow check` puts a strategy or a problem in."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from hedgerow.contracts.problem import Problem
+from hedgerow.contracts.strategy import Setting, Strategy
+from hedgerow.domain.space import Space
+from hedgerow.loop.evaluating import evaluate
+from hedgerow.loop.proposing import REPEATED, propose
+from hedgerow.loop.workers import Workers
+from hedgerow.numerics.arrays import Array
+
+_VARIABLES, _POINTS = 2, 10
+
+
+@dataclass(frozen=True)
+class Trial:
+    """Passes if its attempt raises nothing or, with `expected`, gives that in another process."""
+
+    name: str
+    fix: str
+    attempt: Callable[[Any], Any]
+    expected: Array | None = None
+
+
+@dataclass(frozen=True)
+class _Round:
+    x: Array
+    y: Array
+    q: int
+    number: int = 1
+    state: str | None = None
+    reference: float | None = 3.0
+    pending: Array | None = None
+
+    def proposal(self, strategy: Strategy) -> tuple[Array, str, list[str]]:
+        space = Space.box([-1] * _VARIABLES, [2] * _VARIABLES, self.y.shape[1], self.reference)
+        options: dict[str, Any] = {"round": self.number, "state": self.state, "pending": self.pending}
+        proposal, state, bench = propose(strategy, space, self.x, self.y, q=self.q, seed=0, remaining=12, **options)
+        return proposal.points, state, bench.ledger.fallbacks
+
+    def points(self, strategy: Strategy) -> Array:
+        return self.proposal(strategy)[0]
+
+
+def _bowls(x: Array, objectives: int) -> Array:
+    return ((x[:, None] - np.linspace(0.25, 0.7, objectives)[:, None]) ** 2).sum(axis=2)
+
+
+def strategy_trials(strategy: Strategy) -> Iterator[Trial]:
+    """Each is made once the one before has been attempted."""
+    settings = (Setting(_VARIABLES, objectives, q) for q, objectives in product((2, 1), (2, 1, 3, 4)))
+    if (setting := next((each for each in settings if not strategy.decline(each)), None)) is None:
+        fix = "Let `decline` return None for some setting with two variables and up to four objectives."
+        yield Trial("it accepts a small problem", fix, _declined)
+        return
+    x, q = np.random.default_rng(0).random((_POINTS, _VARIABLES)), setting.batch_size
+    y, history = _bowls(x, setting.n_objectives), []
+
+    def three_rounds(strategy: Strategy) -> None:
+        seen, state = x, None
+        for number in (1, 2, 3):
+            current = _Round(seen, _bowls(seen, setting.n_objectives), q, number, state)
+            points, state, fallbacks = current.proposal(strategy)
+            if REPEATED in fallbacks:
+                raise ValueError("a batch holds the same point twice")
+            history.append((current, points))
+            seen = np.vstack([seen, points])
+
+    fix = "Return a context.q × context.n_variables array of different points in [0, 1]; `context.fill` tops one up."
+    yield Trial("q distinct points in bounds", fix, three_rounds)
+    if len(history) < 3:
+        return
+    (first, first_points), _, (last, last_points) = history
+    fix = "Draw all randomness from `context.rng`, and do not depend on the clock or on the order of sets."
+    yield Trial("the same points in another process", fix, first.points, first_points)
+    fix = "Keep nothing between rounds in attributes or globals: return it as `Proposal(points, state=...)`."
+    yield Trial("the same points after a resume", fix, last.points, last_points)
+
+    constant, failed = y.copy(), y.copy()
+    constant[:, 0], failed[:2] = 1.0, np.nan
+    awkward = {
+        "a constant objective": _Round(x, constant, q),
+        "ten identical rows": _Round(x[[0] * _POINTS], y[[0] * _POINTS], q, reference=None),
+        "no point beats the reference": _Round(x, y, q, reference=-1.0),
+        "pending and failed points": _Round(x, failed, q, pending=first_points),
+    }
+    for name, situation in awkward.items():
+        fix = "Guard against zero ranges and empty fronts; if need be call `context.fallback(why)` and sample instead."
+        yield Trial(name, fix, situation.points)
+
+
+def _declined(strategy: Strategy) -> None:
+    raise ValueError(strategy.decline(Setting(_VARIABLES, 2, 1)))
+
+
+def problem_trials(problem: Problem) -> Iterator[Trial]:
+    results = []
+    fix = "`space()` returns a Space, and `evaluate(x)` maps n × d inputs to n × M finite values."
+    yield Trial("values of the right shape", fix, lambda problem: results.append(_values(problem)))
+    if not results:
+        return
+    fix = "Compute each row from that row alone."
+    yield Trial("a point's values do not depend on its batch", fix, partial(_check_alone, results[0]))
+    fix = "Draw what is random in `for_seed`, and let the study's `noise` add noise."
+    yield Trial("the same values in another process", fix, _values, results[0])
+
+
+def _values(problem: Problem, count: int = 3) -> Array:
+    space = problem.space()
+    points = space.to_native(np.random.default_rng(0).random((count, len(space.variables))))
+    rows = list(evaluate(problem.for_seed(0), points, list(range(count)), len(space.objectives), 0, Workers()))
+    if count > 1 and all(row.get("error") for row in rows):
+        raise ValueError(rows[0]["error"])
+    return np.array([row["f"] for row in rows])
+
+
+def _check_alone(together: Array, problem: Problem) -> None:
+    if not np.allclose(alone := _values(problem, 1)[0], together[0], rtol=1e-9, atol=0, equal_nan=True):
+        raise ValueError(f"a point gave {alone} alone and {together[0]} in a batch")

@@ -1,0 +1,1 @@
+"""Dominance, and what a front is worth."""

@@ -1,0 +1,49 @@
+"""The negative log marginal likelihood of a Gaussian process, and its gradient."""
+
+import math
+
+import numba
+import numpy as np
+from scipy.linalg import lapack
+
+from hedgerow.numerics.arrays import Array, packed
+from hedgerow.numerics.gp import kernels
+from hedgerow.numerics.gp.posterior import factorize
+from hedgerow.numerics.simd import triangular
+
+
+class Likelihood:
+    """For inputs x (n × d) and values y (n), as a function of θ = log(ℓ_1 … ℓ_d, variance, noise)."""
+
+    def __init__(self, x: Array, y: Array, matern: bool, learn_constant: bool) -> None:
+        self._x, self._columns = packed(x), packed(x.T)
+        self._targets = np.asfortranarray(np.column_stack([y, np.ones(len(y))]))
+        self._y = packed(y)
+        self._matern, self._learn_constant = matern, learn_constant
+
+    def __call__(self, theta: Array) -> tuple[float, Array, float]:
+        """½ rᵀK⁻¹r + ½ log|K| + ½ n log 2π with r = y − c, its gradient in θ, and the constant mean c.
+
+        A learnt c is the exact maximiser 1ᵀK⁻¹y / 1ᵀK⁻¹1, so the gradient needs no term for it.
+        """
+        rates, variance, noise = np.exp(-theta[:-2]), math.exp(theta[-2]), math.exp(theta[-1])
+        both = kernels.correlations_and_slopes(self._x, self._columns, rates, self._matern, True)
+        factor = factorize(both[0], variance, noise)
+        solved = lapack.dpotrs(factor, self._targets)[0].T
+        value, constant = _value(factor.T, solved, self._y, self._learn_constant)
+        inverse = lapack.dlauum(triangular.invert_lower(factor.T).T, overwrite_c=1)[0].T
+        gradient = kernels.trace_products(self._columns, rates, both, inverse, solved[0])
+        gradient[:-1] *= variance
+        gradient[-1] *= noise
+        return value, gradient, constant
+
+
+@numba.njit("UniTuple(f8, 2)(f8[:,::1], f8[:,::1], f8[::1], b1)", cache=True, error_model="numpy")
+def _value(factor: Array, solved: Array, y: Array, learn_constant: bool) -> tuple[float, float]:
+    """The value and c, from K⁻¹y and K⁻¹1 (2 × n). The first of these becomes α = K⁻¹r."""
+    constant = solved[0].sum() / solved[1].sum() if learn_constant else 0.0
+    value = 0.5 * len(y) * math.log(2 * math.pi)
+    for i in range(len(y)):
+        solved[0, i] -= constant * solved[1, i]
+        value += 0.5 * (y[i] - constant) * solved[0, i] + math.log(factor[i, i])
+    return value, constant

@@ -1,0 +1,1 @@
+"""Searches of cheap functions: NSGA-II, L-BFGS-B and SLSQP."""

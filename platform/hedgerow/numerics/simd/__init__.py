@@ -1,0 +1,1 @@
+"""Building blocks that keep compiled loops in vector registers."""

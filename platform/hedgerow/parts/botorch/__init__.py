@@ -1,0 +1,1 @@
+"""BoTorch's models and acquisition functions behind our contracts."""

@@ -1,0 +1,136 @@
+"""A fitted model in the form that BoTorch's acquisition functions take.
+
+The twin of `gp` is a real SingleTaskGP per objective at the same hyperparameters, so fantasies, conditioning and
+sample paths all work. Only the plain posterior, which optimisers call thousands of times, takes a shorter way.
+"""
+
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import torch
+from botorch.models import ModelListGP, SingleTaskGP
+from botorch.posteriors import GPyTorchPosterior
+from gpytorch.constraints import Positive
+from gpytorch.distributions import MultitaskMultivariateNormal, MultivariateNormal
+from gpytorch.kernels import MaternKernel, RBFKernel, ScaleKernel
+from gpytorch.likelihoods import GaussianLikelihood
+from linear_operator.operators import BlockDiagLinearOperator, DenseLinearOperator
+from torch import Tensor
+
+from hedgerow.contracts.surrogate import Model
+from hedgerow.errors import InputError
+from hedgerow.numerics.gp.conditioning import inverse_factor
+from hedgerow.numerics.gp.posterior import GaussianProcess
+from hedgerow.parts.botorch.model import BotorchModel, quietly
+from hedgerow.parts.surrogates.gp import GpModel
+
+
+def as_botorch(model: Model) -> Any:
+    """A BoTorch model of −y on the unit cube: a ModelListGP, or a lone GP for one objective.
+
+    The twin of `gp` carries `shortcut.processes`, the same posterior on NumPy.
+    """
+    if isinstance(model, BotorchModel):
+        return model.maximizing
+    if not isinstance(model, GpModel):
+        raise InputError(f"BoTorch cannot use a {type(model).__name__}; choose the surrogate `gp` or `botorch`")
+    processes = [
+        GaussianProcess(p.x, -p.y, replace(p.hyperparameters, constant=-p.hyperparameters.constant))
+        for p in model.processes
+    ]
+    with quietly():
+        gps = [_single_task(process) for process in processes]
+    twin = _Gps(*gps) if len(gps) > 1 else gps[0]
+    twin.shortcut = _Shortcut(processes)
+    return twin.eval()
+
+
+def _single_task(process: GaussianProcess) -> Any:
+    fitted, plain = process.hyperparameters, Positive(transform=None)
+    shape = (MaternKernel if fitted.matern else RBFKernel)(
+        ard_num_dims=process.x.shape[1], lengthscale_constraint=plain
+    )
+    gp = _Gp(
+        torch.tensor(process.x),
+        torch.tensor(process.y[:, None]),
+        likelihood=GaussianLikelihood(noise_constraint=plain),
+        covar_module=ScaleKernel(shape, outputscale_constraint=plain),
+    ).requires_grad_(False)
+    centre, scale = gp.outcome_transform.means.item(), gp.outcome_transform.stdvs.item()
+    shape.raw_lengthscale.copy_(torch.tensor(fitted.lengthscales))
+    gp.covar_module.raw_outputscale.fill_(fitted.variance / scale**2)
+    gp.likelihood.noise_covar.raw_noise.fill_(fitted.noise / scale**2)
+    gp.mean_module.raw_constant.fill_((fitted.constant - centre) / scale)
+    gp.shortcut = _Shortcut([process])
+    return gp
+
+
+class _Shortcut:
+    """The posterior of M processes with the same inputs, in a few batched tensor operations."""
+
+    def __init__(self, processes: list[GaussianProcess]) -> None:
+        self.processes = processes
+
+    def __deepcopy__(self, memo: Any) -> None:
+        """BoTorch copies a model in order to change it, so a copy must take GPyTorch's way."""
+
+    @cached_property
+    def _tensors(self) -> list[Tensor]:
+        """Stacked by objective: 1/ℓ (1 × d), X/ℓ (n × d), α (n × 1), U⁻¹ (n × n), and three numbers (1 × 1 each)."""
+        rows = []
+        for process in self.processes:
+            fitted = process.hyperparameters
+            rates = 1 / fitted.lengthscales[None]
+            numbers = np.reshape([fitted.variance, fitted.noise, fitted.constant], (3, 1, 1))
+            scaled = (process.x - 0.5) * rates
+            rows.append([rates, scaled, process.alpha[:, None], inverse_factor(process), *numbers])
+        return [torch.tensor(np.array(column)) for column in zip(*rows)]
+
+    def _correlation(self, a: Tensor, b: Tensor) -> Tensor:
+        squared = a.square().sum(-1, keepdim=True) + b.square().sum(-1).unsqueeze(-2) - 2 * a @ b.mT
+        if not self.processes[0].hyperparameters.matern:
+            return torch.exp(-0.5 * squared)
+        r = (5 * squared).clamp_min(1e-30).sqrt()
+        return (1 + r + r.square() / 3) * torch.exp(-r)
+
+    def __call__(self, points: Tensor, noisy: bool) -> Any:
+        """The joint posterior of each set of q points in … × q × d."""
+        rates, inputs, alpha, whitener, variance, noise, constant = self._tensors
+        (*batch, q, d), objectives = points.shape, len(rates)
+        scaled = (points.reshape(-1, d) - 0.5) * rates  # M × bq × d
+        cross = variance * self._correlation(scaled, inputs)
+        mean = (constant + cross @ alpha).view(objectives, *batch, q).movedim(0, -1)
+        scaled, whitened = (each.unflatten(1, (-1, q)).transpose(0, 1) for each in (scaled, cross @ whitener))
+        covariance = variance * self._correlation(scaled, scaled) - whitened @ whitened.mT  # b × M × q × q
+        if noisy:
+            covariance = covariance + noise * torch.eye(q)
+        blocks = DenseLinearOperator(covariance.reshape(*batch, objectives, q, q))
+        if objectives == 1:
+            return GPyTorchPosterior(MultivariateNormal(mean[..., 0], blocks.squeeze(-3)))
+        return GPyTorchPosterior(MultitaskMultivariateNormal(mean, BlockDiagLinearOperator(blocks), interleaved=False))
+
+
+class _WithShortcut:
+    shortcut: _Shortcut | None = None
+
+    def posterior(
+        self, X: Tensor, output_indices: Any = None, observation_noise: Any = False, posterior_transform: Any = None
+    ) -> Any:
+        if self.shortcut is None or output_indices is not None or torch.is_tensor(observation_noise) or not X.numel():
+            return super().posterior(X, output_indices, observation_noise, posterior_transform)  # type: ignore[misc]
+        posterior = self.shortcut(X, bool(observation_noise))
+        return posterior if posterior_transform is None else posterior_transform(posterior=posterior, X=X)
+
+
+class _Gp(_WithShortcut, SingleTaskGP):
+    def get_fantasy_model(self, *args: Any, **kwargs: Any) -> Any:
+        """GPyTorch conditions by updating the caches of its own posterior, which the shortcut never fills."""
+        if self.prediction_strategy is None:
+            SingleTaskGP.posterior(self, self.train_inputs[0][..., :1, :])
+        return super().get_fantasy_model(*args, **kwargs)
+
+
+class _Gps(_WithShortcut, ModelListGP):
+    pass

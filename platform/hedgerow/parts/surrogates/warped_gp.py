@@ -1,0 +1,155 @@
+"""The surrogate of `auto`: Gaussian processes that learn the shape of their inputs, kernel and outputs."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from pydantic import Field
+
+from hedgerow import numerics
+from hedgerow.contracts.surrogate import Model, Surrogate
+from hedgerow.numerics.arrays import Array, Indices
+
+if TYPE_CHECKING:
+    from hedgerow.numerics.gp.warped import WarpedProcesses
+
+_FITTED_POINTS = 250  # θ is fitted to a sample of this size; the posterior holds all points
+_FRESH_STEPS, _WARM_STEPS = 50, 15
+_MOST_EXPONENT = 30.0  # keeps the tails of unwarped predictions finite
+_CLIFF = 50
+_FREEDOM = 4  # of the prior's Student t, whose heavy tails let clear evidence overrule it
+
+
+@dataclass
+class WarpedModel(Model):
+    """Reports each warped posterior as the normal with the same median and the same 16% quantile."""
+
+    x: Array
+    y: Array
+    processes: "WarpedProcesses"
+    low: Array  # M × 1: y = low + span · t
+    span: Array
+
+    def predict(self, points: Array) -> tuple[Array, Array]:
+        mean, std = self.processes.predict(points)
+        median, quantile = self._unwarp(np.array([mean, mean - std]))[0]
+        return (self.low + median).T, np.maximum(median - quantile, 1e-12 * self.span).T
+
+    def gradients(self, points: Array) -> tuple[Array, Array, Array, Array]:
+        mean, std, by_mean, by_std = self.processes.gradients(points)
+        (median, quantile), slopes = self._unwarp(np.array([mean, mean - std]))
+        by_median, by_quantile = slopes[:, :, None] * [by_mean, by_mean - by_std]
+        spread = np.maximum(median - quantile, 1e-12 * self.span)
+        return (
+            (self.low + median).T,
+            spread.T,
+            by_median.transpose(2, 0, 1),
+            (by_median - by_quantile).transpose(2, 0, 1),
+        )
+
+    def _unwarp(self, z: Array) -> tuple[Array, Array]:
+        """y − low and dy/dz, for … × M × p values z."""
+        bend = self.processes.fitted.bend
+        unit, growth = self.span / np.expm1(bend), np.expm1(np.minimum(bend * z, _MOST_EXPONENT))
+        return unit * growth, unit * bend * (1 + growth)
+
+    def believe(self, points: Array) -> "WarpedModel":
+        """Believed values are free of noise, so that no uncertainty is left there."""
+        x, y = np.vstack([self.x, points]), np.vstack([self.y, self.mean(points)])
+        return replace(self, x=x, y=y, processes=self.processes.pinned(points))
+
+    def noise(self) -> Array:
+        """At the median value."""
+        processes = self.processes
+        slope = self._unwarp(processes.fitted.squeeze((np.median(self.y, axis=0)[:, None] - self.low) / self.span))[1]
+        return processes.fitted.nugget * (processes.variance * slope**2)[:, 0]
+
+
+class WarpedGp(Surrogate):
+    """Exact Gaussian process that learns input and output warps, roughness and how far its variables interact."""
+
+    requires = ("hedgerow.numerics.gp.warped", "hedgerow.numerics.search.lbfgs")
+
+    additive: bool = Field(True, description="Learn how strongly variables interact; otherwise they all do fully")
+    rough: bool = Field(True, description="Mix a Matérn 3/2 part into each variable's RBF kernel")
+    warp_inputs: bool = Field(True, description="Learn a monotone warp of each variable")
+    warp_outputs: bool = Field(True, description="Learn a logarithmic warp of each objective")
+
+    def fit(self, x: Array, y: Array, bounds: Array, warm: Any, rng: np.random.Generator) -> tuple[Model, Any]:
+        from hedgerow.numerics.gp.warped import WarpedProcesses, negative_log_likelihood
+
+        (n, d), objectives = x.shape, y.shape[1]
+        y = np.column_stack([without_penalties(values, 2 * d + 2) for values in y.T])
+        low, span = y.min(axis=0)[:, None], np.ptp(y, axis=0)[:, None]
+        varies = span > 1e-13 * np.abs(low)
+        span = np.where(varies, span, np.maximum(np.abs(low), 1))
+        t = (y.T - low) / span
+        prior = _Prior(self, d)
+        afresh = warm is None or n >= 1.2 * warm["afresh_at"]
+        starts = [] if warm is None else [warm["optima"]]
+        if afresh:
+            starts.append([prior.start] * objectives)
+        rows = np.sort(rng.permutation(n)[:_FITTED_POINTS])
+
+        def loss(theta: Array, which: Indices) -> tuple[Array, Array]:
+            values, gradients = negative_log_likelihood(theta, x[rows], t[which % objectives][:, rows])
+            penalties, pulls = prior(theta)
+            informed = varies[which % objectives]
+            return values * informed[:, 0] + penalties, gradients * informed + pulls
+
+        found, values = numerics.minimize_each(
+            loss, np.concatenate(starts), prior.low, prior.high, _FRESH_STEPS if afresh else _WARM_STEPS, 1e-5, 1e-2
+        )
+        optima = found[values.reshape(-1, objectives).argmin(axis=0) * objectives + np.arange(objectives)]
+        model = WarpedModel(x, y, WarpedProcesses(optima, x, t), low, span)
+        return model, {"optima": optima.tolist(), "afresh_at": n if afresh else warm["afresh_at"]}
+
+
+def without_penalties(values: Array, early: int) -> Array:
+    """n values, with those above a cliff lowered to its foot. A simulator's 1e10 for "invalid" would flatten the rest.
+
+    A cliff is a step of _CLIFF times the range below it. Three of the `early` values must lie below, or else a cluster
+    around the optimum would pass for the whole.
+    """
+    levels, first = np.unique(values), np.unique(values[:early])
+    cliffs = (np.diff(levels) / _CLIFF > levels[:-1] - levels[0]) & (np.searchsorted(first, levels[:-1], "right") >= 3)
+    return np.minimum(values, levels[cliffs.argmax()]) if cliffs.any() else values
+
+
+class _Prior:
+    """Student's t over θ. Within a block, each value has a spread of its own and one that all d share, so that what
+    most variables show carries over to the rest. A part that is turned off is held fixed by its bounds."""
+
+    def __init__(self, spec: WarpedGp, d: int) -> None:
+        from scipy.linalg import block_diag
+
+        from hedgerow.numerics.gp.warped import LEAST_NUGGET
+
+        warp = (d, 0, 0.3, 0, *((-3, 3) if spec.warp_inputs else (0, 0)))
+        blocks = [  # size, location, own and shared spread, bounds
+            (d, -0.5, 0.7, 1.0, math.log(0.01), math.log(30)),  # log ℓ
+            (d, math.log(4 / d), 1.5, 2.0, *((-14, 8) if spec.additive else (8, 8))),  # log S
+            (d, -2.0, 1.5, 3.0, *((-16, 6) if spec.rough else (-30, -30))),  # log(R/S)
+            warp,  # log a
+            warp,  # log b
+            (1, -10, 4, 0, math.log(LEAST_NUGGET), 2),  # log g
+            (1, 0, 1.5, 0, *((-5, 7) if spec.warp_outputs else (0, 0))),  # λ
+        ]
+        sizes, location, _, _, low, high = zip(*blocks)
+        self.low, self.high = np.repeat(low, sizes), np.repeat(high, sizes)
+        self.location = np.repeat(location, sizes).clip(self.low, self.high)
+        self.start = self.location.copy()
+        self.start[-2] = -6  # a search that starts without noise seldom finds any
+        self.whitener = block_diag(  # (own² I + shared² 11ᵀ)^−½
+            *[
+                np.eye(size) / own + (1 / math.sqrt(own**2 + size * shared**2) - 1 / own) / size
+                for size, _, own, shared, *_ in blocks
+            ]
+        )
+
+    def __call__(self, theta: Array) -> tuple[Array, Array]:
+        """The negative log densities of B × (5d + 2) values, up to a constant, and their gradients."""
+        white = (theta - self.location) @ self.whitener
+        values = (_FREEDOM + 1) / 2 * np.log1p(white**2 / _FREEDOM).sum(axis=1)
+        return values, (_FREEDOM + 1) * white / (_FREEDOM + white**2) @ self.whitener

@@ -1,0 +1,1 @@
+"""Finding plugins, identifying their code, and sending it to workers."""

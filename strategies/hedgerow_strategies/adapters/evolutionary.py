@@ -1,0 +1,87 @@
+"""pymoo's algorithms on the problem itself, with no surrogate."""
+
+import inspect
+from typing import Any, Self, cast
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from hedgerow import Code, Context, Proposal, Setting, Strategy
+
+_REQUIRES = (
+    "pymoo.algorithms.moo.nsga2",
+    "hedgerow_strategies.adapters.pymoo_replay",
+    "hedgerow.numerics.fronts.pareto",
+)
+
+
+class Nsga2(Strategy):
+    """pymoo's NSGA-II with its default operators. Each batch is one generation's offspring."""
+
+    requires = _REQUIRES
+
+    population: int | None = Field(
+        None, ge=2, le=100_000, description="Default: the initial design's size (our choice)"
+    )
+
+    def propose(self, context: Context) -> Proposal:
+        """The state names the surviving observations, and all newer ones compete with them, whoever proposed them."""
+        from pymoo.algorithms.moo.nsga2 import NSGA2
+        from pymoo.core.population import Population
+
+        from hedgerow_strategies.adapters.pymoo_replay import UnitCube
+
+        state = context.state or {"size": self.population or len(context.x), "survivors": [], "seen": 0}
+        rows = np.array([*state["survivors"], *range(state["seen"], len(context.x))])
+        problem = UnitCube(context.n_variables, context.n_objectives)
+        algorithm = NSGA2(pop_size=state["size"], n_offsprings=context.q)
+        algorithm.setup(problem, seed=int(context.rng.integers(2**31)))
+        rivals = Population.new(X=context.x[rows], F=context.y[rows], row=rows)
+        algorithm.pop = algorithm.survival.do(
+            problem, rivals, n_survive=state["size"], random_state=algorithm.random_state
+        )
+        algorithm.is_initialized = True
+        offspring = algorithm.ask()
+        points = context.fill(context.x[:0] if offspring is None else offspring.get("X"))
+        return Proposal(points, state=state | {"survivors": algorithm.pop.get("row"), "seen": len(context.x)})
+
+
+class Pymoo(Strategy):
+    """Any pymoo algorithm that can be asked and told. Its generations are handed out batch by batch."""
+
+    requires = (*_REQUIRES, "hedgerow.numerics.search.lbfgs")
+
+    algorithm: Code = Field(
+        cast(Code, "pymoo.algorithms.moo.nsga2:NSGA2"),
+        description="A class, such as pymoo.algorithms.moo.sms:SMSEMOA, or a function that builds the algorithm",
+    )
+    options: dict[str, Any] = Field({}, description="Its arguments")
+    population: int | None = Field(
+        None,
+        ge=2,
+        le=100_000,
+        description="Its pop_size or number of ref_dirs. Default: the initial design's size, cut to whole batches",
+    )
+    generations: int | None = Field(None, ge=1, description="The planned number, for schedules such as RVEA's")
+
+    @model_validator(mode="after")
+    def _check_options(self) -> Self:
+        """pymoo's classes swallow misspelt arguments."""
+        if "seed" in self.options:
+            raise ValueError("each run seeds the algorithm; remove the option 'seed'")
+        if isinstance(self.algorithm, type):
+            known = {key for base in self.algorithm.__mro__ for key in inspect.signature(base.__init__).parameters}  # type: ignore[misc]
+            if unknown := sorted(self.options.keys() - known):
+                choices = ", ".join(sorted(known - {"self", "args", "kwargs", "seed"}))
+                raise ValueError(f"{self.algorithm.__name__} takes no '{unknown[0]}'; choose from {choices}")
+        return self
+
+    def decline(self, setting: Setting) -> str | None:
+        from hedgerow_strategies.adapters.pymoo_replay import rehearse
+
+        return rehearse(self, setting)
+
+    def propose(self, context: Context) -> Proposal:
+        from hedgerow_strategies.adapters.pymoo_replay import next_batch
+
+        return next_batch(self, context)

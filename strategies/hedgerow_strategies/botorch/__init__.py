@@ -1,0 +1,1 @@
+"""BoTorch's multi-objective baselines."""

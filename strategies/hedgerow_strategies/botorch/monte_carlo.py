@@ -1,0 +1,97 @@
+"""BoTorch's Monte Carlo improvement baselines, on a log scale (Ament et al., 2023)."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from pydantic import Field
+
+from hedgerow import BotorchStrategy, Context, Gp, Setting, numerics
+
+_MOST_STOCK_OBJECTIVES = 4  # beyond, BoTorch's own boxes and their autograd graph outgrow 2 GB
+_MOST_STOCK_BATCH = 6  # its qLogEHVI sums over all subsets of the batch
+
+
+class MultiObjective(BotorchStrategy):
+    """With `gp` a subclass runs the fused form of its BoTorch class, and with any other surrogate the class itself."""
+
+    def decline(self, setting: Setting) -> str | None:
+        return "needs at least two objectives" if setting.n_objectives < 2 else None
+
+
+class OnBoxes(MultiObjective):
+    """A method that splits the objective space into boxes."""
+
+    def decline(self, setting: Setting) -> str | None:
+        most = numerics.MAX_EXACT_OBJECTIVES if isinstance(self.surrogate, Gp) else _MOST_STOCK_OBJECTIVES
+        if setting.n_objectives > most:
+            return f"its exact boxes fit in memory for at most {most} objectives with this surrogate"
+        return super().decline(setting)
+
+
+class _Sampled(BotorchStrategy):
+    requires = (*BotorchStrategy.requires, "hedgerow_strategies.botorch.fused.improvement", "hedgerow.numerics.region")
+
+    samples: int = Field(128, ge=1, le=4096, description="Quasi-Monte Carlo samples of the posterior")
+
+    def sampler(self) -> Any:
+        import torch
+        from botorch.sampling import SobolQMCNormalSampler
+
+        return SobolQMCNormalSampler(torch.Size([self.samples]))
+
+
+class QLogNParego(_Sampled, MultiObjective):
+    """Noisy expected improvement of a Chebyshev scalarisation, with new random weights for each point
+    (Daulton et al., 2020)."""
+
+    def acquisition(self, model: Any, context: Context) -> Any:
+        return next(self.acquisitions(model, context))
+
+    def acquisitions(self, model: Any, context: Context) -> Iterator[Any]:
+        import torch
+
+        from hedgerow_strategies.botorch.fused import base, improvement
+
+        x, sampler = torch.tensor(context.x), self.sampler()
+        while not base.is_twin(model):
+            yield improvement.StockParego(model, x, sampler=sampler, prune_baseline=True)
+        draws = improvement.pruning_draws(model, context.x, context.rng)
+        while True:
+            yield improvement.Parego(model, x, sampler, draws)
+
+
+class QLogNehvi(_Sampled, OnBoxes):
+    """Expected hypervolume improvement over posterior samples of the front (Daulton et al., 2021)."""
+
+    def acquisition(self, model: Any, context: Context) -> Any:
+        import torch
+
+        from hedgerow_strategies.botorch.fused import base, improvement
+
+        x, reference = torch.tensor(context.x), torch.tensor(-context.reference_or_inferred())
+        if not base.is_twin(model):
+            return improvement.StockNehvi(model, reference, x, self.sampler(), prune_baseline=True)
+        draws = improvement.pruning_draws(model, context.x, context.rng)
+        return improvement.Nehvi(model, reference, x, self.sampler(), draws, context.fallback)
+
+
+class QLogEhvi(_Sampled, OnBoxes):
+    """Expected hypervolume improvement over the front of the posterior means at the observed inputs
+    (Daulton et al., 2020)."""
+
+    def decline(self, setting: Setting) -> str | None:
+        if not isinstance(self.surrogate, Gp) and setting.batch_size > _MOST_STOCK_BATCH:
+            return f"its cost doubles with each point, so batches stop at {_MOST_STOCK_BATCH} with this surrogate"
+        return super().decline(setting)
+
+    def acquisition(self, model: Any, context: Context) -> Any:
+        import torch
+
+        from hedgerow_strategies.botorch.fused import base, improvement
+
+        reference = torch.tensor(-context.reference_or_inferred())
+        means = torch.tensor(-context.surrogate(self.surrogate).mean(context.x))
+        if base.is_twin(model):
+            return improvement.Ehvi(model, reference, means, self.sampler(), context.fallback)
+        boxes = improvement.FastNondominatedPartitioning(reference, means)
+        return improvement.StockEhvi(model, reference, boxes, self.sampler())

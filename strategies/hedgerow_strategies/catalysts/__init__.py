@@ -1,0 +1,1 @@
+"""Gradient catalysts and their base criteria."""

@@ -1,0 +1,1 @@
+"""MOBO-OSD and its baselines."""

@@ -1,0 +1,52 @@
+"""Choosing a batch from candidates: what MOBO-OSD, DGEMO and USeMO share."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.spatial import KDTree
+
+from hedgerow import Array, Context, Proposal, numerics
+from hedgerow_strategies.shared.scaled import Scaled
+
+_SAME_POINT = 1e-6
+_NO_GAIN = 1e-12  # in scaled objectives
+
+
+def unseen(candidates: Array, seen: Array) -> NDArray[np.bool_]:
+    """Which of p × d candidates differ from all n × d points."""
+    return KDTree(seen).query(candidates, distance_upper_bound=_SAME_POINT)[0] == np.inf
+
+
+def diverse_batch(
+    context: Context,
+    model: Scaled,
+    candidates: Array,
+    means: Array,
+    labels: numerics.Indices,
+    otherwise: Callable[[Array, Array], int],
+) -> Proposal:
+    """q of p × d candidates, greedily by the hypervolume that their means add, among the labels used least so far.
+
+    Believing a mean at fixed hyperparameters leaves every mean as it was, so only the front changes between picks.
+    When none gains anything, `otherwise(eligible, batch)` picks a row of the eligible candidates.
+    """
+    denoised = model.mean(model.x)
+    region = numerics.Region(denoised[numerics.nondominated(denoised)], model.convert(context.reference_or_inferred()))
+    gains, left = numerics.Gains(region, means), unseen(candidates, model.x)
+    uses = np.zeros(len(candidates), dtype=int)  # of each candidate's label
+    chosen: list[int] = []
+    origins = ["uniform"] * context.q
+    while len(chosen) < context.q and left.any():
+        eligible = left & (uses == uses[left].min())
+        row, gain = gains.best(eligible)
+        origins[len(chosen)] = "hypervolume" if gain > _NO_GAIN else "exploration"
+        if gain <= _NO_GAIN:
+            context.fallback("no eligible candidate gains hypervolume: explored instead")
+            row = int(np.flatnonzero(eligible)[otherwise(candidates[eligible], candidates[chosen])])
+        gains.take(row)
+        chosen.append(row)
+        uses += labels == labels[row]
+        offsets = candidates - candidates[row]
+        left &= np.einsum("pd,pd->p", offsets, offsets) >= _SAME_POINT**2
+    return Proposal(context.fill(candidates[chosen]), origins, {"labels": labels[chosen]})

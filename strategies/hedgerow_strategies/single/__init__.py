@@ -1,0 +1,1 @@
+"""MOEE and its baselines, for one objective."""
