@@ -1,5 +1,6 @@
 from .arrays import Array as Array
 from .arrays import Indices as Indices
+from .compiling import compiled as compiled
 from .designs import latin_hypercube as latin_hypercube
 from .designs import maximin_latin_hypercube as maximin_latin_hypercube
 from .designs import sobol as sobol

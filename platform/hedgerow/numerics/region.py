@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hedgerow.numerics.arrays import Array, packed
+from hedgerow.numerics.compiling import compiled
 
 MAX_EXACT_OBJECTIVES = 6  # the number of boxes grows as n^⌊M/2⌋
 
@@ -95,7 +96,7 @@ def _lower(points: Array, defining: NDArray[np.int32], bound: int, j: int) -> fl
     return lower
 
 
-@numba.njit("f8[:,::1](f8[:,::1], i4[:,::1])", cache=True)
+@compiled("f8[:,::1](f8[:,::1], i4[:,::1])")
 def _lower_corners(points: Array, defining: NDArray[np.int32]) -> Array:
     lower = np.empty(defining.shape)
     for bound in range(len(defining)):
@@ -104,7 +105,7 @@ def _lower_corners(points: Array, defining: NDArray[np.int32]) -> Array:
     return lower
 
 
-@numba.njit("Tuple((i4[:,::1], f8[:,::1], f8[::1]))(f8[:,::1], intp, i4[:,::1], f8[:,::1])", cache=True)
+@compiled("Tuple((i4[:,::1], f8[:,::1], f8[::1]))(f8[:,::1], intp, i4[:,::1], f8[:,::1])")
 def _insert(
     points: Array, start: int, defining: NDArray[np.int32], upper: Array
 ) -> tuple[NDArray[np.int32], Array, Array]:
@@ -141,7 +142,7 @@ def _insert(
     return defining[:size], upper[:size], gains
 
 
-@numba.njit("f8[::1](f8[:,::1], f8[:,::1], f8[:,::1])", cache=True, fastmath={"reassoc", "nnan", "nsz"})
+@compiled("f8[::1](f8[:,::1], f8[:,::1], f8[:,::1])", fastmath={"reassoc", "nnan", "nsz"})
 def _improvements(candidates: Array, lower: Array, upper: Array) -> Array:
     """Σ_boxes Π_j (u_j − max(c_j, l_j))₊, with the corners as M × b columns."""
     gains, volumes = np.zeros(len(candidates)), np.empty(upper.shape[1])

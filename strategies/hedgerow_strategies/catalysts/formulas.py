@@ -6,15 +6,15 @@ import numba
 import numpy as np
 
 from hedgerow import Array
+from hedgerow.numerics import compiled
 
 _SLOPES = "Tuple((f8[::1], f8[:,::1], f8[:,::1]))"
 _LOG_PEAK = -0.5 * math.log(2 * math.pi)
 _SOFTNESS = 1e-6  # of the hinge in the expected improvement, in units of the observed range
 
 
-@numba.njit(
+@compiled(
     f"{_SLOPES}(f8[:,:], f8[:,:], f8[:,::1], f8[::1], f8[::1], f8, f8)",
-    cache=True,
     error_model="numpy",
     fastmath={"reassoc", "contract", "nsz"},
 )
@@ -71,7 +71,7 @@ def _log_surprise(z: float) -> tuple[float, float]:
     return math.log(surprise), -math.exp(log_density) / (cdf * surprise)
 
 
-@numba.njit(f"{_SLOPES}(f8[:,:], f8[:,:], f8[:,::1])", cache=True, error_model="numpy")
+@compiled(f"{_SLOPES}(f8[:,:], f8[:,:], f8[:,::1])", error_model="numpy")
 def log_transformed_mpoi(mean: Array, std: Array, front: Array) -> tuple[Array, Array, Array]:
     """log log1p(v), where v = min_{p ∈ front} Σ_j −log Φ(z_pj) and z_pj = (μ_j − p_j)/σ_j.
 
@@ -112,7 +112,7 @@ def log_transformed_mpoi(mean: Array, std: Array, front: Array) -> tuple[Array, 
     return values, d_mean, d_std
 
 
-@numba.njit("Tuple((f8[::1], f8[:,::1]))(f8[:,:], f8[:,::1], f8[::1])", cache=True, error_model="numpy")
+@compiled("Tuple((f8[::1], f8[:,::1]))(f8[:,:], f8[:,::1], f8[::1])", error_model="numpy")
 def attainment_distance(mean: Array, front: Array, rates: Array) -> tuple[Array, Array]:
     """min_{p ∈ front} max_j (p_j − μ_j) rate_j, and its derivatives in μ alone."""
     values, d_mean = np.empty(len(mean)), np.zeros(mean.shape)

@@ -14,6 +14,7 @@ import numba
 import numpy as np
 
 from hedgerow.numerics.arrays import Array, Indices, packed
+from hedgerow.numerics.compiling import compiled
 from hedgerow.numerics.region import Region
 
 _PEAK = 1 / math.sqrt(2 * math.pi)
@@ -59,9 +60,8 @@ def _tail(z: float) -> tuple[float, float, float, float]:
     return -0.5 * z * z, _PEAK + z * cdf / bell, cdf / bell, _PEAK
 
 
-@numba.njit(
+@compiled(
     "Tuple((f8[::1], f8[:,::1], f8[:,::1]))(f8[:,::1], f8[:,::1], f8[::1], intp[::1], intp[:,::1], intp[:,::1])",
-    cache=True,
     error_model="numpy",
 )
 def _log_ehvi(

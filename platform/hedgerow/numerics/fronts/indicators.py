@@ -6,6 +6,7 @@ import numba
 import numpy as np
 
 from hedgerow.numerics.arrays import Array, packed
+from hedgerow.numerics.compiling import compiled
 from hedgerow.numerics.region import MAX_EXACT_OBJECTIVES, Region
 
 _RAYS = 2**15
@@ -46,7 +47,7 @@ def _dominates(points: Array, a: int, b: int) -> bool:
     return result
 
 
-@numba.njit("UniTuple(f8[::1], 2)(f8[:,::1], f8[:,::1])", cache=True, fastmath={"reassoc", "nsz"})
+@compiled("UniTuple(f8[::1], 2)(f8[:,::1], f8[:,::1])", fastmath={"reassoc", "nsz"})
 def igd_history(points: Array, targets: Array) -> tuple[Array, Array]:
     """IGD and IGD+ of the non-dominated points so far, to the best front, given as M × k columns.
 

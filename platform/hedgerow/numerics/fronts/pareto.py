@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hedgerow.numerics.arrays import Array, Indices, packed
+from hedgerow.numerics.compiling import compiled
 from hedgerow.numerics.search.evolution import Front
 
 _LARGEST = np.finfo(float).max  # moocore needs finite values
@@ -92,7 +93,7 @@ def _ranks(orders: Indices, count: int) -> Indices:
     return ranks
 
 
-@numba.njit("f8[::1](f8[:,::1], intp[:,::1], intp[::1])", cache=True, error_model="numpy")
+@compiled("f8[::1](f8[:,::1], intp[:,::1], intp[::1])", error_model="numpy")
 def _crowding(columns: Array, orders: Indices, ranks: Indices) -> Array:
     """Σ_m (next − previous) / range among the rows of one rank, and ∞ at the ends. `orders` sort the M × n columns."""
     n = len(ranks)
@@ -119,7 +120,7 @@ def _crowding(columns: Array, orders: Indices, ranks: Indices) -> Array:
     return distances
 
 
-@numba.njit("Tuple((intp[::1], f8[::1]))(f8[:,::1], intp)", cache=True, error_model="numpy")
+@compiled("Tuple((intp[::1], f8[::1]))(f8[:,::1], intp)", error_model="numpy")
 def survivors(values: Array, count: int) -> tuple[Indices, Array]:
     """`rank_and_crowd`, for compiled callers."""
     n, objectives = values.shape

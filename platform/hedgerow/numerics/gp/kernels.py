@@ -11,6 +11,7 @@ import numba
 import numpy as np
 
 from hedgerow.numerics.arrays import Array
+from hedgerow.numerics.compiling import compiled
 from hedgerow.numerics.simd.elementary import exp
 
 
@@ -43,7 +44,7 @@ def _row(point: Array, columns: Array, rates: Array, matern: bool, n: int, value
             value[i], slope[i] = value_and_slope(slope[i], False)
 
 
-@numba.njit("f8[:,::1](f8[:,::1], f8[:,::1], f8[::1], b1)", cache=True, fastmath={"contract"}, error_model="numpy")
+@compiled("f8[:,::1](f8[:,::1], f8[:,::1], f8[::1], b1)", fastmath={"contract"}, error_model="numpy")
 def correlations(points: Array, columns: Array, rates: Array, matern: bool) -> Array:
     """p × n correlations; `rates` are the d inverse lengthscales."""
     n = columns.shape[1]
@@ -53,9 +54,7 @@ def correlations(points: Array, columns: Array, rates: Array, matern: bool) -> A
     return values
 
 
-@numba.njit(
-    "f8[:,:,::1](f8[:,::1], f8[:,::1], f8[::1], b1, b1)", cache=True, fastmath={"contract"}, error_model="numpy"
-)
+@compiled("f8[:,:,::1](f8[:,::1], f8[:,::1], f8[::1], b1, b1)", fastmath={"contract"}, error_model="numpy")
 def correlations_and_slopes(points: Array, columns: Array, rates: Array, matern: bool, lower: bool) -> Array:
     """2 × p × n. With `lower` the points are the training inputs, and the upper triangle stays zero."""
     n = columns.shape[1]
@@ -65,7 +64,7 @@ def correlations_and_slopes(points: Array, columns: Array, rates: Array, matern:
     return both
 
 
-@numba.njit("f8[:,::1](f8[:,::1], f8[:,::1], f8[::1], f8[:,::1])", cache=True, fastmath={"contract", "reassoc"})
+@compiled("f8[:,::1](f8[:,::1], f8[:,::1], f8[::1], f8[:,::1])", fastmath={"contract", "reassoc"})
 def input_gradient(points: Array, columns: Array, rates: Array, weighted_slopes: Array) -> Array:
     """The p × d gradient of Σ_i w_i k(x, t_i), given the p × n products w_i s_i."""
     gradient = np.empty(points.shape)
@@ -79,9 +78,7 @@ def input_gradient(points: Array, columns: Array, rates: Array, weighted_slopes:
     return gradient
 
 
-@numba.njit(
-    "f8[::1](f8[:,::1], f8[::1], f8[:,:,::1], f8[:,::1], f8[::1])", cache=True, fastmath={"contract", "reassoc"}
-)
+@compiled("f8[::1](f8[:,::1], f8[::1], f8[:,:,::1], f8[:,::1], f8[::1])", fastmath={"contract", "reassoc"})
 def trace_products(columns: Array, rates: Array, both: Array, inverse: Array, alpha: Array) -> Array:
     """½ tr((K⁻¹ − ααᵀ) D) for D = dk/d(log ℓ_j) (d values), D = k and D = I, from lower triangles."""
     d, n = columns.shape

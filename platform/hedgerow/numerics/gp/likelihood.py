@@ -2,11 +2,11 @@
 
 import math
 
-import numba
 import numpy as np
 from scipy.linalg import lapack
 
 from hedgerow.numerics.arrays import Array, packed
+from hedgerow.numerics.compiling import compiled
 from hedgerow.numerics.gp import kernels
 from hedgerow.numerics.gp.posterior import factorize
 from hedgerow.numerics.simd import triangular
@@ -38,7 +38,7 @@ class Likelihood:
         return value, gradient, constant
 
 
-@numba.njit("UniTuple(f8, 2)(f8[:,::1], f8[:,::1], f8[::1], b1)", cache=True, error_model="numpy")
+@compiled("UniTuple(f8, 2)(f8[:,::1], f8[:,::1], f8[::1], b1)", error_model="numpy")
 def _value(factor: Array, solved: Array, y: Array, learn_constant: bool) -> tuple[float, float]:
     """The value and c, from K⁻¹y and K⁻¹1 (2 × n). The first of these becomes α = K⁻¹r."""
     constant = solved[0].sum() / solved[1].sum() if learn_constant else 0.0

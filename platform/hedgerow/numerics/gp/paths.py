@@ -12,6 +12,7 @@ from scipy.linalg import lapack
 from scipy.special import ndtri
 
 from hedgerow.numerics.arrays import Array, Indices, packed
+from hedgerow.numerics.compiling import compiled
 from hedgerow.numerics.designs import sobol
 from hedgerow.numerics.gp import kernels
 from hedgerow.numerics.gp.posterior import GaussianProcess
@@ -63,9 +64,8 @@ def _cosine(turns: float) -> float:
     return series * r
 
 
-@numba.njit(
+@compiled(
     "Tuple((f8[::1], f8[:,::1]))(f8[:,::1], intp[::1], f8[:,::1], f8[:,::1], f8[:,::1], b1)",
-    cache=True,
     fastmath={"contract", "reassoc"},
 )
 def _waves(

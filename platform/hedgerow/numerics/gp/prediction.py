@@ -6,6 +6,7 @@ import numba
 import numpy as np
 
 from hedgerow.numerics.arrays import Array
+from hedgerow.numerics.compiling import compiled
 from hedgerow.numerics.gp.kernels import value_and_slope
 from hedgerow.numerics.simd.lanes import WIDTH, load, multiply_add, spread, store, subtract
 from hedgerow.numerics.simd.triangular import ROWS, aligned_rows, products
@@ -48,9 +49,8 @@ def _sums(correlations: Array, weights: Array, whitener: Array, sums: Array) -> 
     store(sums, 1, explained)
 
 
-@numba.njit(
+@compiled(
     "void(f8[:,::1], f8[:,:,::1], intp, f8[:,::1], f8[:,::1], f8[::1], f8[::1], f8, f8, b1)",
-    cache=True,
     fastmath={"contract"},
     error_model="numpy",
 )

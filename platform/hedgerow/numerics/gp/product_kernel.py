@@ -15,6 +15,7 @@ import numba
 import numpy as np
 
 from hedgerow.numerics.arrays import Array
+from hedgerow.numerics.compiling import compiled
 from hedgerow.numerics.simd.elementary import exp
 
 _ROOT3 = math.sqrt(3)
@@ -36,9 +37,8 @@ def _row_length(row: int, n: int, lower: bool) -> int:
     return min(n, (row | 7) + 1) if lower else n
 
 
-@numba.njit(
+@compiled(
     "Tuple((f8[:,:,::1], f8[:,:,:,::1]))(f8[:,:,::1], f8[:,:,::1], f8[:,:,::1], b1, b1)",
-    cache=True,
     fastmath={"contract"},
     error_model="numpy",
 )
@@ -66,9 +66,8 @@ def correlations(points: Array, columns: Array, shares: Array, lower: bool, keep
     return values, bells
 
 
-@numba.njit(
+@compiled(
     "UniTuple(f8[:,:,::1], 2)(f8[:,:,::1], f8[:,:,::1], f8[:,:,::1], b1, f8[:,:,:,::1], f8[:,:,::1])",
-    cache=True,
     fastmath=True,
     error_model="numpy",
 )

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hedgerow.numerics.arrays import Array, Indices, packed
+from hedgerow.numerics.compiling import compiled
 from hedgerow.numerics.fronts.pareto import best_front, rank_and_crowd, survivors
 from hedgerow.numerics.search.evolution import Evolution, Front
 from hedgerow.numerics.simd.elementary import exp, log
@@ -146,9 +147,8 @@ def _mutate(genes: Array, d: int, stream: Stream, probability: float, eta: float
         genes[spots[k]] = values[k]
 
 
-@numba.njit(
+@compiled(
     "UniTuple(f8[:,::1], 3)(f8[:,::1], f8[:,::1], f8[:,::1], f8[:,::1], intp, u8[::1], f8, f8, f8, f8)",
-    cache=True,
     error_model="numpy",
 )
 def _generation(

@@ -6,6 +6,7 @@ import numba
 import numpy as np
 
 from hedgerow.numerics.arrays import Array
+from hedgerow.numerics.compiling import compiled
 from hedgerow.numerics.simd.lanes import WIDTH, load, multiply_add, spread, store
 
 ROWS = 4  # rows of a matrix that are multiplied together
@@ -32,7 +33,7 @@ def products(matrix: Array, i: int, rows: Array, start: int, stop: int) -> tuple
     return a, b, c, d
 
 
-@numba.njit("f8[:,::1](f8[:,::1])", cache=True, error_model="numpy")
+@compiled("f8[:,::1](f8[:,::1])", error_model="numpy")
 def invert_lower(lower: Array) -> Array:
     """L⁻¹, by forward substitution on WIDTH columns at a time: z_i = (Σ_{k<i} L_ik z_k − e_i) / −L_ii."""
     n = len(lower)

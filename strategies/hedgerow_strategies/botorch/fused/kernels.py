@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hedgerow import Array
-from hedgerow.numerics import Indices
+from hedgerow.numerics import Indices, compiled
 
 _NEGLIGIBLE = 1e-12  # a box below this share of the total so far is skipped
 
@@ -37,9 +37,8 @@ def _side(gain: float, width: float, tau_relu: float, tau_max: float, reach: flo
     return min(length, width) * shrink, log_slope * (1 - share if length < width else share)
 
 
-@numba.njit(
+@compiled(
     "Tuple((f8[::1], f8[:,:,::1]))(f8[:,:,::1], f8[:,::1], f8[:,::1], intp[::1], f8, f8)",
-    cache=True,
     error_model="numpy",
     fastmath={"nnan", "nsz", "contract"},
 )
@@ -86,7 +85,7 @@ def log_improvement(
     return totals, gradient
 
 
-@numba.njit("b1[::1](f8[:,:,::1], f8[::1])", cache=True)
+@compiled("b1[::1](f8[:,:,::1], f8[::1])")
 def ever_on_front(draws: Array, reference: Array) -> NDArray[np.bool_]:
     """Which of n points beat the reference, and are dominated by none, in at least one of the M × S × n draws."""
     objectives, count, n = draws.shape
@@ -111,7 +110,7 @@ def ever_on_front(draws: Array, reference: Array) -> NDArray[np.bool_]:
     return found
 
 
-@numba.njit("Tuple((f8[::1], f8[:,:,::1]))(f8[:,:,::1])", cache=True, error_model="numpy")
+@compiled("Tuple((f8[::1], f8[:,:,::1]))(f8[:,:,::1])", error_model="numpy")
 def hypervolumes(sets: Array) -> tuple[Array, Array]:
     """The volume that each of b × P × M sets dominates above the origin, and its gradient, by inclusion–exclusion.
 
