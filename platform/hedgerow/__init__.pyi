@@ -25,6 +25,7 @@ from .domain.space import Variables as Variables
 from .engine.api import run as run
 from .errors import InputError as InputError
 from .errors import StoreError as StoreError
+from .errors import cause_of as cause_of
 from .errors import suggest as suggest
 from .numerics.arrays import Array as Array
 from .optimizer.optimizer import Optimizer as Optimizer

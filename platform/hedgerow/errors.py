@@ -1,7 +1,13 @@
 """Errors whose message is all that a user needs; the command line prints them without a traceback."""
 
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
+
+_TRACEBACK = "Traceback (most recent call last):"
+_CHAINED = re.compile(r"\n\n(?:During handling of the above|The above exception was the direct cause).*:\n\n")
+_PROCESS = re.compile(r"^subprocess.CalledProcessError: .*?((?:exit status|died with) [^\n]*)\.$", re.M | re.S)
+_LONGEST_CAUSE = 300
 
 
 class InputError(ValueError):
@@ -18,3 +24,24 @@ def suggest(word: str, choices: Iterable[str]) -> str:
     if near := get_close_matches(word.lower(), choices, n=1):
         return f"did you mean '{near[0]}'?"
     return f"choose from {', '.join(choices)}"
+
+
+def cause_of(error: str) -> str:
+    """The exception and its message in one line, from a traceback or any other stored error. Like errors read alike."""
+    if error.startswith("returned ["):
+        return "returned NaN or infinity"
+    if process := _PROCESS.search(error):  # the command is left out, since it differs from point to point
+        output = error[process.end() :].strip()
+        said = _message(output[output.index(_TRACEBACK) :]) if _TRACEBACK in output else output.rpartition("\n")[2]
+        cause = f"CalledProcessError: {process[1]}{': ' if said else ''}{said.strip()}"
+    else:
+        cause = _message(error)
+    return cause if len(cause) <= _LONGEST_CAUSE else f"{cause[: _LONGEST_CAUSE - 3]}..."
+
+
+def _message(error: str) -> str:
+    """What follows the frames of the last exception in a chain."""
+    text = re.sub(r"^  \| ", "", _CHAINED.split(error)[-1], flags=re.M)  # the margin of an exception group
+    if frames := re.search(rf"{re.escape(_TRACEBACK)}\n(?:[ \t].*\n)*(?:\w+\.|<locals>\.)*", text):
+        text = text[frames.end() :].partition("\n  +-+-")[0]
+    return " ".join(re.sub(r"For further information visit \S+", "", text).split())  # pydantic's link

@@ -8,7 +8,9 @@ from support import function, matrix, run
 import hedgerow
 from hedgerow.cli.main import main
 from hedgerow.numerics import Region, greedy_hypervolume
-from hedgerow.numerics.fronts.indicators import hypervolume_history, igd_history
+from hedgerow.numerics.fronts.indicators import distance_history, hypervolume_history, r2_history
+from hedgerow.store.manifest import ProblemInfo
+from hedgerow.store.scoring import Scorer
 
 
 @pytest.mark.parametrize("objectives", [2, 3, 4, 6])
@@ -18,13 +20,62 @@ def test_histories_match_moocore(objectives, decimals):
     points, front = rng.random((40, objectives)).round(decimals), 0.3 * rng.random((25, objectives))
     points[[0, 7]] = np.nan
     reference = np.full(objectives, 0.95)
-    volumes, (igd, plus) = hypervolume_history(points, reference, front[0]), igd_history(points, front.T.copy())
+    volumes = hypervolume_history(points, reference, front[0])
+    igd, plus, epsilon = distance_history(points, front.T.copy())
     assert volumes[0] == 0
     assert np.isnan(igd[0])
     for n in range(2, 41):
         best = moocore.filter_dominated(points[:n][~np.isnan(points[:n, 0])])
         expected = moocore.hypervolume(best, ref=reference), moocore.igd(best, front), moocore.igd_plus(best, front)
         assert (volumes[n - 1], igd[n - 1], plus[n - 1]) == pytest.approx(expected, rel=1e-10)
+        assert epsilon[n - 1] == pytest.approx(moocore.epsilon_additive(best, front), rel=1e-10)
+
+
+def test_r2_matches_moocore_on_two_objectives():
+    points = np.random.default_rng(0).random((40, 2)) * [1, 30]
+    expected = [moocore.r2_exact(points[:n], ref=[0, 0]) for n in range(1, 41)]
+    assert r2_history(points) == pytest.approx(expected, rel=1e-4)
+
+
+@pytest.mark.parametrize("objectives", [2, 3, 4, 6, 10])
+def test_r2_of_the_unit_point_is_the_mean_largest_weight(objectives):
+    """The longest of M random pieces of a stick has the mean length (1 + 1/2 + ... + 1/M) / M."""
+    history = r2_history(np.array([[np.nan] * objectives, [1.0] * objectives, [2.0] * objectives]))
+    assert np.isnan(history[0])
+    assert history[1:] == pytest.approx((1 / np.arange(1, objectives + 1)).mean(), rel=0.01)
+
+
+def test_normalized_scores_weigh_the_objectives_alike(tmp_path):
+    results = run(tmp_path, problems=["welded-beam"], seeds=1)
+    front = np.array(results.problems["welded-beam"].best_front)
+    unit = [(each - front.min(axis=0)) / np.ptp(front, axis=0) for each in (matrix(results.evaluations.f), front)]
+    found, row = moocore.filter_dominated(unit[0]), results.runs.iloc[0]
+    assert row.normalized_igd == pytest.approx(moocore.igd(found, unit[1]))
+    assert row.normalized_igd_plus == pytest.approx(moocore.igd_plus(found, unit[1]))
+    assert row.epsilon == pytest.approx(moocore.epsilon_additive(found, unit[1]))
+    assert row.r2 == pytest.approx(moocore.r2_exact(found, ref=[0, 0]), rel=1e-3)
+    assert row.igd == pytest.approx(moocore.igd(moocore.filter_dominated(matrix(results.evaluations.f)), front))
+
+
+def scores_of(values, front, best=None):
+    space = hedgerow.Space.box([0], [1], 2)
+    known = {"space": space, "reference": [4, 6], "best_front": front, "best_hypervolume": best}
+    scorer = Scorer(ProblemInfo(label="p", key="p", spec={}, initial=1, budget=3, noise=0, **known))
+    ends = np.arange(1, len(values) + 1)
+    return scorer.columns(scorer.histories(np.array(values, float), ends), 0 * ends)
+
+
+def test_a_run_that_starts_with_no_counting_point_closes_no_gap():
+    scores = scores_of([[np.nan] * 2, [np.nan] * 2, [2, 3]], [[0, 1], [1, 0]], 23)
+    assert scores["hypervolume"].tolist() == [0, 0, 6]
+    assert scores["log_hv_gap"] == pytest.approx([0, 0, np.log10(17 / 23)])
+    assert np.isnan(scores["log_igd_gap"]).all()
+    assert np.isnan(scores["epsilon"]).tolist() == [True, True, False]
+    assert scores_of([[np.nan] * 2], None)["hypervolume"].tolist() == [0]
+
+
+def test_a_front_of_one_point_is_scaled_by_the_reference_point():
+    assert scores_of([[3, 3]], [[2, 2]], 8)["normalized_igd"] == pytest.approx(np.hypot(1 / 2, 1 / 4))
 
 
 def test_the_estimate_for_eight_objectives_is_close():

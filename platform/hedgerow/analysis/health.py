@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from hedgerow.analysis.selection import KEYS, Source, select
 from hedgerow.analysis.tables import tidy
+from hedgerow.errors import cause_of
 
 
 def progress(source: Source) -> pd.DataFrame:
@@ -49,8 +50,8 @@ def fallbacks(source: Source) -> pd.DataFrame:
 
 
 def failures(source: Source) -> pd.DataFrame:
-    """The failed runs, with the last line of each one's traceback as its `cause`."""
+    """The failed runs, with the message of each one's exception as its `cause`."""
     runs = select(source).runs
     failed = runs.loc[runs["status"] == "failed", ["run_id", *KEYS, "seed", "evaluations", "error"]]
     failed = failed.fillna({"error": ""})
-    return failed.assign(cause=[error.strip().rpartition("\n")[2] for error in failed["error"]])
+    return failed.assign(cause=[cause_of(error) for error in failed["error"]])

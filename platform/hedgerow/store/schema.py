@@ -3,7 +3,7 @@
 import pyarrow as pa
 
 FORMAT = 1
-SCORING_VERSION = 1  # raise it whenever the tables would come out differently from the same log
+SCORING_VERSION = 2  # raise it whenever the tables would come out differently from the same log
 
 _text, _real, _whole = pa.string(), pa.float64(), pa.int64()
 _vector = pa.list_(_real)
@@ -64,6 +64,7 @@ LOG = _schema(
 )
 
 _SCORES = dict.fromkeys(["hypervolume", "igd", "igd_plus", "log_hv_gap", "log_igd_gap", "regret"], _real)
+_SCORES |= dict.fromkeys(["normalized_igd", "normalized_igd_plus", "epsilon", "r2"], _real)
 _SECONDS = dict.fromkeys(["fit_seconds", "propose_seconds", "evaluate_seconds", "cpu_seconds", "wall_seconds"], _real)
 
 RUNS = _schema(

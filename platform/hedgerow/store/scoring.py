@@ -5,11 +5,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hedgerow.numerics.arrays import Array, Indices, packed
-from hedgerow.numerics.fronts.indicators import hypervolume_history, igd_history
+from hedgerow.numerics.fronts.indicators import distance_history, hypervolume_history, r2_history
 from hedgerow.numerics.region import MAX_EXACT_OBJECTIVES
 from hedgerow.store.manifest import ProblemInfo
 
-SCORES = ("hypervolume", "igd", "igd_plus", "log_hv_gap", "log_igd_gap", "regret")
+HISTORIES = ("hypervolume", "igd", "igd_plus", "normalized_igd", "normalized_igd_plus", "epsilon", "r2", "regret")
 GAP_FLOOR = 1e-12
 _FOUND_FRONT_POINTS = 2000
 
@@ -44,28 +44,42 @@ class Scorer:
         )
         self.reference = None if problem.reference is None else problem.space.signs * problem.reference
         self.ideal = self.targets.min(axis=1, initial=np.inf)
+        self.scale = self._scale()
+        self.unit_targets = packed(((self.targets.T - self.ideal) / self.scale).T)
+
+    def _scale(self) -> Array:
+        """Each objective's range on the best front; where that is flat, its distance to the reference point, or 1."""
+        span = self.targets.max(axis=1, initial=-np.inf) - self.ideal
+        room = np.zeros_like(span) if self.reference is None else self.reference - self.ideal
+        return np.select([span > GAP_FLOOR * np.abs(self.ideal), room > 0], [span, room], 1.0)
 
     def histories(self, values: Array, ends: Indices) -> Array:
-        """Hypervolume, IGD, IGD+ and regret (4 × r) once `ends` (r) of one run's n × M values are in, or NaN."""
-        scores = np.full((4, len(ends)), np.nan)
-        if not self.targets.size:
-            return scores
-        if len(self.targets) == 1:
-            scores[3] = np.fmin.accumulate(values[:, 0])[ends - 1] - self.ideal[0]
-            return scores
-        if self.reference is not None:
-            scores[0] = hypervolume_history(values, self.reference, self.ideal)[ends - 1]
-        scores[1], scores[2] = (history[ends - 1] for history in igd_history(packed(values), self.targets))
-        return scores
+        """A row for each of HISTORIES, once `ends` (r) of one run's n × M values are in. A row of NaN does not count.
+
+        Until a value counts the hypervolume is 0 and the rest are NaN, as are those that do not apply.
+        """
+        found: dict[str, Array] = {}
+        if self.reference is not None and len(self.ideal) > 1:
+            found["hypervolume"] = hypervolume_history(values, self.reference, self.ideal)
+        if self.targets.size and len(self.ideal) == 1:
+            found["regret"] = np.fmin.accumulate(values[:, 0]) - self.ideal[0]
+        elif self.targets.size:
+            unit = packed((values - self.ideal) / self.scale)
+            found["igd"], found["igd_plus"], _ = distance_history(packed(values), self.targets)
+            distances = distance_history(unit, self.unit_targets)
+            found["normalized_igd"], found["normalized_igd_plus"], found["epsilon"] = distances
+            found["r2"] = r2_history(unit)
+        missing = np.full(len(values), np.nan)
+        return np.array([found.get(name, missing) for name in HISTORIES])[:, ends - 1]
 
     def columns(self, histories: Array, first: Indices) -> dict[str, Array]:
-        """All scores, from the histories of many runs (4 × rows) and the row of each one's round 0."""
-        hypervolume, igd, igd_plus, regret = histories
-        gap = (np.nan if self.problem.best_hypervolume is None else self.problem.best_hypervolume) - hypervolume
-        if self.problem.best_hypervolume == 0:  # nothing beats the reference point, which is no closed gap
+        """All scores, from the histories of many runs side by side, and the column of each one's round 0."""
+        scores = dict(zip(HISTORIES, histories))
+        best, igd = self.problem.best_hypervolume, scores["igd"]
+        gap = (np.nan if best is None else best) - scores["hypervolume"]
+        if best == 0:  # nothing beats the reference point, which is no closed gap
             gap += 1
-        scores = hypervolume, igd, igd_plus, _log_share(gap, gap[first]), _log_share(igd, igd[first]), regret
-        return dict(zip(SCORES, scores))
+        return scores | {"log_hv_gap": _log_share(gap, gap[first]), "log_igd_gap": _log_share(igd, igd[first])}
 
     def beats_best(self, scores: dict[str, Array]) -> NDArray[np.bool_]:
         """Past the best known front by more than rounding."""
@@ -75,6 +89,9 @@ class Scorer:
 
 
 def _log_share(gap: Array, initial: Array) -> Array:
-    """log10 of the share of the initial gap that is left. A closed or negative gap lies on the floor."""
-    share = np.divide(gap, initial, out=0 * gap, where=initial > 0)
+    """log10 of the share of the initial gap that is left. A closed or negative gap lies on the floor.
+
+    Without an initial gap there is no share, and so NaN.
+    """
+    share = np.divide(gap, initial, out=0 * gap * initial, where=initial > 0)
     return np.log10(np.maximum(share, GAP_FLOOR))

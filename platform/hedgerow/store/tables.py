@@ -17,7 +17,7 @@ from hedgerow.store.log import Log
 from hedgerow.store.manifest import Cell, Manifest
 from hedgerow.store.replay import KEY, Events, Replay, gather
 from hedgerow.store.schema import LOG, TABLES
-from hedgerow.store.scoring import Scorer, with_yardstick
+from hedgerow.store.scoring import HISTORIES, Scorer, with_yardstick
 
 _COLUMNS = {
     "start": ["settings", "versions", "hardware", "parallelism"],
@@ -84,7 +84,7 @@ class _ProblemTables:
         minimized = self.f * signs
         self.problem = with_yardstick(problem, _succeeded(minimized))
         self.scorer = Scorer(self.problem)
-        histories = np.empty((4, len(self.ends)))
+        histories = np.empty((len(HISTORIES), len(self.ends)))
         for run in self.scorable:
             rounds = slice(*self.first_round[run : run + 2])
             values = minimized[slice(*self.first_evaluation[run : run + 2])]
