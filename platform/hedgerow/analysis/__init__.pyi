@@ -1,3 +1,6 @@
+from .ceilings import ceiling as ceiling
+from .ceilings import shortfall as shortfall
+from .ceilings import shortfall_ratios as shortfall_ratios
 from .comparing import LEVEL as LEVEL
 from .comparing import catalyst_pairs as catalyst_pairs
 from .comparing import compare as compare
