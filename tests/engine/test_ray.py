@@ -15,7 +15,7 @@ import hedgerow
 from hedgerow.engine import coordinator
 from hedgerow.engine.api import Compute, execute
 from hedgerow.engine.on_ray.instance import connected
-from hedgerow.engine.selection import Selection
+from hedgerow.engine.scope import Scope
 from hedgerow.study.study import Study
 
 ON_RAY = {"workers": 2}
@@ -123,7 +123,7 @@ def test_plugins_reach_workers_without_their_files(tmp_path):
 
     study = Study(SMALL | {"strategies": [f"{folder}/idea.py:flat", FromNotebook], "batch_sizes": 1, "seeds": 1})
     shutil.rmtree(folder)
-    results = execute(study, tmp_path / "store", Selection(), Compute(2), shown=False).results
+    results = execute(study, tmp_path / "store", Scope(), Compute(2), shown=False).results
     assert [x[0] for x in results.evaluations.query("index == 11").x] == [0.25, 0.5]
 
 

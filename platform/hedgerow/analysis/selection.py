@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from hedgerow.analysis.tables import Tables
+from hedgerow.analysis.tables import TableIndex
 from hedgerow.errors import InputError, suggest
 from hedgerow.numerics.arrays import Array, Indices
 from hedgerow.store.results import ProblemInfo, Results
@@ -21,7 +21,7 @@ KEYS = ["problem", "batch_size", "strategy"]
 class Case:
     """One problem at one batch size, with the strategies that finished a run of it. Unfinished runs read as NaN."""
 
-    tables: Tables
+    tables: TableIndex
     problem: ProblemInfo
     batch_size: int
     strategies: NDArray[np.object_]  # S
@@ -72,7 +72,7 @@ class Case:
 class Selection:
     """Some problems, batch sizes, strategies and seeds of a study, each in the study's order."""
 
-    tables: Tables
+    tables: TableIndex
     problems: list[str]
     batch_sizes: list[int]
     strategies: list[str]
@@ -137,7 +137,7 @@ def select(
 ) -> Selection:
     """A part of the results, which every analysis and figure accepts in their place. Nothing is copied."""
     if isinstance(source, Results):
-        tables = Tables(source)
+        tables = TableIndex(source)
         source = Selection(tables, *tables.axes.values())
     wanted = (problem, batch_size, strategy, seed)
     if all(each is None for each in wanted):

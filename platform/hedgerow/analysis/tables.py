@@ -15,7 +15,7 @@ from hedgerow.store.results import Results
 T = TypeVar("T")
 
 
-class Tables:
+class TableIndex:
     """A run is known by its row in `runs`."""
 
     def __init__(self, results: Results) -> None:

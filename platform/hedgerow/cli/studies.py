@@ -9,7 +9,7 @@ from hedgerow.cli.stores import write_report
 from hedgerow.cli.summary import of_runs, show_declined, show_troubles
 from hedgerow.cli.terminal import counted, say, table
 from hedgerow.engine.api import Compute, execute, store_for
-from hedgerow.engine.selection import Selection
+from hedgerow.engine.scope import Scope
 from hedgerow.errors import InputError
 from hedgerow.study.form import MAX_RUNS
 from hedgerow.study.study import Study
@@ -17,8 +17,8 @@ from hedgerow.study.study import Study
 
 def run_command(options: Namespace) -> int:
     start = time.monotonic()
-    compute, selection = Compute(options.workers, options.address, options.parallelism), _selection(options)
-    outcome = execute(Study(options.study), options.store, selection, compute, shown=True)
+    compute, scope = Compute(options.workers, options.address, options.parallelism), _scope(options)
+    outcome = execute(Study(options.study), options.store, scope, compute, shown=True)
     results = outcome.results
     statuses = of_runs(results.arrow["runs"], outcome.chosen)["status"].to_pylist()
     done, stored = statuses.count("done"), len(outcome.chosen) - len(outcome.computed)
@@ -47,9 +47,9 @@ def run_command(options: Namespace) -> int:
 def plan_command(options: Namespace) -> None:
     from hedgerow.engine.pilot import estimate
 
-    study, selection = Study(options.study), _selection(options)
-    store = store_for(study, options.store, selection.shard)
-    manifest, cells = selection.apply(study, store.manifest())
+    study, scope = Study(options.study), _scope(options)
+    store = store_for(study, options.store, scope.shard)
+    manifest, cells = scope.apply(study, store.manifest())
     estimates = estimate(study, cells, store.finished_seconds(cells), options.pilot)
     stored = sum(each.stored for each in estimates.values())
     hours = sum(each.seconds for each in estimates.values() if not math.isnan(each.seconds)) / 3600
@@ -65,12 +65,12 @@ def plan_command(options: Namespace) -> None:
     show_declined(manifest)
 
 
-def _selection(options: Namespace) -> Selection:
+def _scope(options: Namespace) -> Scope:
     seeds: int | list[int] | None = options.seeds and _numbers(options.seeds, "--seeds")
     if options.seeds and (text := " ".join(options.seeds)).isdecimal() and int(text):
         seeds = int(text)
     batch_sizes = options.batch_sizes and _numbers(options.batch_sizes, "--batch-sizes")
-    return Selection(seeds, batch_sizes, options.problems, options.strategies, options.shard)
+    return Scope(seeds, batch_sizes, options.problems, options.strategies, options.shard)
 
 
 def _numbers(words: list[str], option: str) -> list[int]:

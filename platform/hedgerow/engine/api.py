@@ -15,7 +15,7 @@ import numpy as np
 from hedgerow.engine.coordinator import Coordinator
 from hedgerow.engine.executor import Executor
 from hedgerow.engine.progress import Progress
-from hedgerow.engine.selection import Selection
+from hedgerow.engine.scope import Scope
 from hedgerow.errors import InputError, suggest
 from hedgerow.loop.workers import Parallelism
 from hedgerow.store.manifest import Cell
@@ -83,8 +83,8 @@ def run(
     `seeds`, `problems`, `strategies`, `batch_sizes` and `shard` choose part of the grid.
     A run that fails raises nothing: see the `status` and `error` columns of `runs`.
     """
-    selection = Selection(seeds, batch_sizes, problems, strategies, shard)
-    results = execute(Study(study), store, selection, Compute(workers, address, parallelism), progress).results
+    scope = Scope(seeds, batch_sizes, problems, strategies, shard)
+    results = execute(Study(study), store, scope, Compute(workers, address, parallelism), progress).results
     if failed := results.arrow["runs"]["status"].to_pylist().count("failed"):
         logging.getLogger("hedgerow").warning("%d runs failed; `results.runs.error` holds their tracebacks", failed)
     return results
@@ -96,11 +96,9 @@ def store_for(study: Study, place: str | PathLike[str] | None, shard: tuple[int,
     return Store(Path("results", study.document.name + suffix) if place is None else place)
 
 
-def execute(
-    study: Study, place: str | PathLike[str] | None, selection: Selection, compute: Compute, shown: bool
-) -> Outcome:
-    store = store_for(study, place, selection.shard)
-    manifest, cells = selection.apply(study, store.manifest())
+def execute(study: Study, place: str | PathLike[str] | None, scope: Scope, compute: Compute, shown: bool) -> Outcome:
+    store = store_for(study, place, scope.shard)
+    manifest, cells = scope.apply(study, store.manifest())
     compute.check(study, cells)
     with store.writing():
         replay = store.progress(cells)

@@ -17,7 +17,7 @@ from hedgerow.study.study import Study
 
 
 @dataclass(frozen=True)
-class Selection:
+class Scope:
     """None stands for all. Seeds and batch sizes may go beyond the study file's."""
 
     seeds: int | Sequence[int] | None = None
