@@ -31,7 +31,7 @@ def quality(problems, store):
     results = hedgerow.run(STUDY | {"budget": 150, "seeds": 10}, store, workers=0, problems=problems, progress=False)
     last = results.rounds.groupby("run_id").log_loss.last().map(np.mean)
     runs = results.runs.join(last, on="run_id").set_index(["problem", "strategy", "seed"])
-    pairs = analysis.catalyst_pairs(results)
+    pairs = analysis.inner_strategies(results)
     tests = analysis.compare(results, pairs).set_index(["problem", "strategy"])
     table = runs.groupby(["problem", "strategy"], sort=False)[["log_hv_gap", "log_loss", "cpu_seconds"]].median()
     for problem, strategy in tests.index:

@@ -22,6 +22,7 @@ METRICS = {
     "igd_plus": Metric("IGD+", "IGD+ (objective units)"),
     "regret": Metric("Regret", "Regret (objective units)"),
 }
+SCHEDULES = {"batch": "Batches", "async": "Asynchronous"}
 CLOCKS = {"cpu_seconds": "CPU seconds", "wall_seconds": "Wall seconds"}
 
 
@@ -49,6 +50,21 @@ def with_spread(value: float, spread: float, form: str = "{} ± {}") -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {re.sub('y$', 'ie', noun)}s"
+
+
+def batching(batch_size: int, schedule: str) -> str:
+    """As a caption says it, after "at"."""
+    return f"batch size {batch_size}" + (", asynchronous" if schedule == "async" else "")
+
+
+def batching_tag(batch_size: int, schedule: str) -> str:
+    """As the name of a table or figure says it."""
+    return f"q{batch_size}" + (" async" if schedule == "async" else "")
+
+
+def batching_label(batch_size: int, schedule: str) -> str:
+    """As a column's header says it."""
+    return f"q = {batch_size}" + (", async" if schedule == "async" else "")
 
 
 def listed(names: Sequence[str], most: int = 6) -> str:

@@ -13,7 +13,7 @@ from scipy import stats
 
 from hedgerow import InputError, Space, analysis
 
-KEYS = ["problem", "batch_size", "strategy"]
+KEYS = ["problem", "batch_size", "schedule", "strategy"]
 
 
 @pytest.fixture(scope="module")
@@ -22,7 +22,7 @@ def results():
 
 
 def finished(results, table):
-    done = results.runs.query("status == 'done'")[["run_id", *KEYS, "seed"]]
+    done = analysis.select(results).runs.query("status == 'done'")[["run_id", *KEYS, "seed"]]
     return getattr(results, table).merge(done)
 
 
@@ -59,7 +59,9 @@ def test_log_loss_is_placed_at_the_data_that_the_model_saw(results):
 
 
 def test_summaries_match_pandas_and_scipy(results):
-    groups = results.runs.query("status == 'done'").dropna(subset="igd").groupby(KEYS, sort=False)["igd"]
+    groups = (
+        analysis.select(results).runs.query("status == 'done'").dropna(subset="igd").groupby(KEYS, sort=False)["igd"]
+    )
     expected = groups.agg(["size", "mean", "std", "median", lambda x: stats.median_abs_deviation(x, scale="normal")])
     np.testing.assert_allclose(analysis.summary(results, "igd").drop(columns=KEYS), expected, rtol=1e-5)
 

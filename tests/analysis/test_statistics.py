@@ -120,7 +120,7 @@ def test_each_catalyst_meets_its_own_criterion():
     specs = {"plain": {"use": "saf", "restarts": 5}, "other": {"use": "saf", "restarts": 9}}
     specs |= {f"c{n}": {"use": "catalyst", "criterion": {"use": "saf", "restarts": n}} for n in (5, 9, 7)}
     results = generate(["p"], [strategy(*each) for each in specs.items()])
-    assert (pairs := analysis.catalyst_pairs(results)) == {"c5": "plain", "c9": "other"}
+    assert (pairs := analysis.inner_strategies(results)) == {"c5": "plain", "c9": "other"}
     assert analysis.compare(results, pairs)[["strategy", "baseline"]].to_numpy().tolist() == [
         ["c5", "plain"],
         ["c9", "other"],
@@ -149,18 +149,48 @@ def test_a_run_without_a_score_ranks_last():
     assert analysis.compare(results, "void")["verdict"].tolist() == ["equal", "better"]
 
 
-def test_having_few_rivals_is_no_advantage():
-    results = scored({"p": {"a": [4], "b": [3], "c": [2], "d": [1]}, "q": {"a": [2], "e": [1]}, "r": {"d": [1]}})
-    ranking = analysis.ranking(results).set_index("strategy")
-    np.testing.assert_allclose(ranking["mean_rank"][list("abcde")], [1, 7 / 3, 11 / 3, 5, 5])
-    assert ranking["wins"].to_dict() == {"a": 2, "b": 0, "c": 0, "d": 0, "e": 0}
+def test_a_strategy_that_lost_every_case_it_entered_is_not_first():
+    hard = {label: {"auto": [2], "sobol": [3]} for label in "abc"}
+    ranking = analysis.ranking(scored({"single": {"ei": [1], "auto": [2], "sobol": [0]}} | hard)).set_index("strategy")
+    assert ranking["mean_rank"].to_dict() == {"sobol": 1.5, "auto": 1.75, "ei": 2.75}
+    assert ranking.loc["ei", ["wins", "cases", "missed"]].tolist() == [0, 1, 3]
+
+
+@settings(max_examples=25, deadline=None, derandomize=True)
+@given(st.integers(0, 10**6), st.sampled_from(["skips", "fails", "fails a seed"]))
+def test_skipping_or_failing_never_helps(seed, how):
+    scores = np.random.default_rng(seed).integers(0, 4, (3, 3, 3)).tolist()
+    table = {f"p{p}": dict(zip("abc", rows)) for p, rows in enumerate(scores)}
+    before = analysis.ranking(scored(table)).set_index("strategy")["mean_rank"]
+    own = table["p2"].pop("a")
+    if how != "skips":
+        table["p2"]["a"] = [None, *(own[1:] if how == "fails a seed" else [None, None])]
+    change = analysis.ranking(scored(table)).set_index("strategy")["mean_rank"] - before
+    assert change["a"] >= 0 >= change[["b", "c"]].max()
+
+
+def test_one_decliner_leaves_the_friedman_test_to_the_rest():
+    rest = {f"p{p}": {"a": [3], "b": [2 * (p % 2)], "c": [1]} for p in range(4)}
+    test, alone = analysis.friedman(scored(rest | {"p0": rest["p0"] | {"picky": [9]}})), analysis.friedman(scored(rest))
+    assert test.ranks.equals(alone.ranks) and test[1:] == alone[1:] and len(test.problems) == 4
+
+
+def test_the_seeds_that_differ_decide_whether_there_are_too_few():
+    def verdict(differing):
+        scores = {
+            "base": np.zeros(12),
+            "new": np.append(np.arange(1, differing + 1) * (-1) ** np.arange(differing), [0] * 12),
+        }
+        return analysis.compare(scored({"p": scores}), "base")[["seeds", "ties", "verdict"]].to_numpy().tolist()
+
+    assert [verdict(n) for n in (4, 6, 0)] == [[[12, 8, "too few seeds"]], [[12, 6, "equal"]], [[12, 12, "equal"]]]
 
 
 @pytest.mark.parametrize(("k", "nemenyi"), [(3, 2.343), (4, 2.569), (10, 3.164)])  # Demšar (2006), table 5
 def test_friedman_matches_scipy(k, nemenyi):
     scores = np.random.default_rng(k).integers(0, 5, (7, k)) + np.arange(k) // 2
     table = {f"p{p}": {f"s{s}": [score] for s, score in enumerate(row)} for p, row in enumerate(scores)}
-    test = analysis.friedman(scored(table | {"incomplete": {"s0": [1], "s1": [2]}}))
+    test = analysis.friedman(scored(table | {"incomplete": {"s0": [1]}}))
     assert test.problems == list(table)
     assert (test.statistic, test.p_value) == pytest.approx(tuple(stats.friedmanchisquare(*scores.T)))
     np.testing.assert_allclose(test.ranks["mean_rank"], np.sort(stats.rankdata(-scores, axis=1).mean(axis=0)))

@@ -12,6 +12,7 @@ import pandas as pd
 
 from hedgerow import Array, InputError, ProblemInfo, analysis
 from hedgerow_dashboards.style import GRID, INK, MUTED, Style
+from hedgerow_dashboards.text import batching_tag
 
 Spec = dict[str, Any]
 
@@ -28,6 +29,7 @@ class Figure:
     layout: Spec
     wide: bool = False  # takes a row of the page to itself
     legend: Sequence[str] = ()  # the strategies in its legend, which a page shows once for all its figures
+    group: str = ""  # the multi-panel figure of which it is a panel, in print
     history: list[Spec] = field(default_factory=list)  # traces for a slider; `meta` says in which rounds points show
 
     def plotly(self) -> Any:
@@ -46,20 +48,29 @@ class Figure:
 
 
 class Subject(NamedTuple):
-    """The one problem and batch size that a figure is about."""
+    """The one problem, batch size and schedule that a figure is about."""
 
     selection: analysis.Selection
     problem: ProblemInfo
     batch_size: int
+    schedule: str
 
     @property
     def name(self) -> str:
-        return f"{self.problem.label} q{self.batch_size}"
+        return f"{self.problem.label} {self.tag}"
+
+    @property
+    def tag(self) -> str:
+        return batching_tag(self.batch_size, self.schedule)
 
 
 def subject(source: analysis.Source) -> Subject:
     selection = analysis.select(source)
-    return Subject(selection, only_problem(selection), only(selection.batch_sizes, "batch_size"))
+    return Subject(selection, only_problem(selection), *only_batching(selection))
+
+
+def only_batching(selection: analysis.Selection) -> tuple[int, str]:
+    return only(selection.batch_sizes, "batch_size"), only(selection.schedules, "schedule")
 
 
 def only_problem(selection: analysis.Selection) -> ProblemInfo:

@@ -39,7 +39,9 @@ def convergence(
     x_values = frame[x].to_numpy()
     x_axis, _ = scaled_axis(AXES[x], x_values[x_values > 0], log=x == "cpu_seconds")
     data, shown = _lines(frame, x, about.selection, floor)
-    return Figure(f"convergence {metric} {about.name}", about.problem.label, data, layout(x_axis, y_axis), legend=shown)
+    kind = f"convergence {average} {metric} against {x}"  # a page keeps the zoom of a figure as long as its name stays
+    frames, group = layout(x_axis, y_axis), f"{kind} {about.tag}"
+    return Figure(f"{kind} {about.name}", about.problem.label, data, frames, legend=shown, group=group)
 
 
 def log_loss(source: analysis.Source, objective: str, average: Average = "median") -> Figure:
@@ -49,7 +51,8 @@ def log_loss(source: analysis.Source, objective: str, average: Average = "median
     data, shown = _lines(frame[frame["objective"] == objective], "evaluations", about.selection)
     y_axis = axis("Standardised log loss (nats)", zeroline=True, zerolinecolor="#aab3ae")
     title = f"{about.problem.label}: log loss of {objective}"
-    return Figure(f"log loss {about.name} {objective}", title, data, layout(axis("Evaluations"), y_axis), legend=shown)
+    frames, group = layout(axis("Evaluations"), y_axis), f"log loss {about.tag}"
+    return Figure(f"log loss {about.name} {objective}", title, data, frames, legend=shown, group=group)
 
 
 def run_history(source: analysis.Source, metric: str) -> Figure:

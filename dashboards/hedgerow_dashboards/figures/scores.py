@@ -11,7 +11,7 @@ from hedgerow_dashboards.figures.base import (
     axis,
     groups,
     layout,
-    only,
+    only_batching,
     plain,
     row_axis,
     rows_height,
@@ -20,7 +20,7 @@ from hedgerow_dashboards.figures.base import (
     with_seeds,
 )
 from hedgerow_dashboards.style import INK, MUTED, styles
-from hedgerow_dashboards.text import METRICS, number
+from hedgerow_dashboards.text import METRICS, batching_label, batching_tag, number
 
 # Green and red as in the literature, in shades that colour-blind readers can tell apart, and with a sign as well.
 VERDICTS = {
@@ -82,24 +82,31 @@ def rank_map(source: analysis.Source) -> Figure:
     """Each strategy's rank in each case, the best overall on top."""
     selection = analysis.select(source)
     order = analysis.ranking(selection).query("runs > 0")["strategy"].tolist()
-    cases = [(case.problem.label, case.batch_size) for case in selection.cases]
-    ranks = analysis.ranks(selection).pivot(index="strategy", columns=["problem", "batch_size"], values="rank")
+    cases = [tuple(case.keys.values()) for case in selection.cases]
+    ranks = analysis.ranks(selection).pivot(
+        index="strategy", columns=["problem", "batch_size", "schedule"], values="rank"
+    )
     z = ranks.reindex(index=order, columns=cases).to_numpy()
     text = [["" if np.isnan(rank) else f"{rank:g}" for rank in row] for row in z]
-    hover = [[f"{plain(label)}<br>{plain(problem)}, q = {q}" for problem, q in cases] for label in order]
+    hover = [
+        [f"{plain(label)}<br>{plain(problem)}, {batching_label(*at)}" for problem, *at in cases] for label in order
+    ]
     shades = {"colorscale": [[0, "#58b385"], [0.4, "#c0e2cd"], [1, "#f5f7f5"]], "zmin": 1, "zmax": max(len(order), 2)}
     trace = _TILES | shades | {"z": z, "text": text, "hovertext": hover, "hoverongaps": False}
-    places = {problem: [x for x, case in enumerate(cases) if case[0] == problem] for problem, _ in cases}
+    places = {problem: [x for x, case in enumerate(cases) if case[0] == problem] for problem, *_ in cases}
     ticks = {
         "tickvals": [(xs[0] + xs[-1]) / 2 for xs in places.values()],
         "ticktext": [plain(name, 14) for name in places],
     }
     x_axis = axis("", side="top", showgrid=False, fixedrange=True, **ticks)
     frames = layout(x_axis, row_axis(order), rows_height(order) + (60 if len(places) > 7 else 0))
-    if len(selection.batch_sizes) > 1:
+    if len(selection.batch_sizes) * len(selection.schedules) > 1:
         foot = {"y": 0, "yref": "paper", "yanchor": "top", "showarrow": False, "font": {"size": 10, "color": MUTED}}
-        frames["annotations"] = [foot | {"x": x, "text": f"q={q}"} for x, (_, q) in enumerate(cases)]
-        frames["margin"]["b"] = 24
+        frames["annotations"] = [
+            foot | {"x": x, "text": batching_label(*at).replace(" = ", "=").replace(", ", "<br>")}
+            for x, (_, *at) in enumerate(cases)
+        ]
+        frames["margin"]["b"] = 12 + 12 * len(selection.schedules)
     return Figure("ranks", "Rank in each case", [trace], frames, wide=True)
 
 
@@ -135,7 +142,7 @@ def significance_map(source: analysis.Source, baseline: str | Mapping[str, str])
 def critical_difference(source: analysis.Source) -> Figure:
     """Demšar's diagram: mean ranks over problems, with a bar joining strategies that cannot be told apart."""
     selection, looks = analysis.select(source), styles(source)
-    batch_size, test = only(selection.batch_sizes, "batch_size"), analysis.friedman(selection)
+    at, test = only_batching(selection), analysis.friedman(selection)
     if test is None:
         raise InputError("a critical-difference diagram needs two strategies that have both finished two problems")
     labels, ranks, k = test.ranks["strategy"].tolist(), test.ranks["mean_rank"].to_numpy(), len(test.ranks)
@@ -176,4 +183,4 @@ def critical_difference(source: analysis.Source) -> Figure:
     side = 60 + 7 * max(min(len(label), max(26, len(label) * 2 // 3)) for label in labels)
     frames = layout(x_axis, y_axis, round(70 + 30 * (top + half)), annotations=notes, showlegend=False)
     frames["margin"] |= {"l": side, "r": side, "t": 50}
-    return Figure(f"critical difference q{batch_size}", "Critical-difference diagram", data, frames, wide=True)
+    return Figure(f"critical difference {batching_tag(*at)}", "Critical-difference diagram", data, frames, wide=True)

@@ -1,20 +1,47 @@
 """Controls and caveats that several views share."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
+import pandas as pd
 
 from hedgerow import analysis
 from hedgerow_dashboards.page import Note, Page
 from hedgerow_dashboards.tables import Cell
-from hedgerow_dashboards.text import METRICS, counted, listed
+from hedgerow_dashboards.text import METRICS, SCHEDULES, counted, listed
+
+_UNFINISHED = {"failed": "failed", "partial": "partial", "waiting": "not started"}
 
 
 def choose_batch_size(page: Page, selection: analysis.Selection) -> analysis.Selection:
-    """Among those with results."""
+    """And the schedule, where the study has two; among those with results. Names the problems that have none there."""
     present = {case.batch_size for case in selection.cases}
     options = {q: str(q) for q in selection.batch_sizes if q in present}
-    return analysis.select(selection, batch_size=page.choose("q", "Batch size", options))
+    selection = analysis.select(selection, batch_size=page.choose("q", "Batch size", options))
+    if len(selection.schedules) > 1:
+        used = {case.schedule for case in selection.cases}
+        schedules = {name: SCHEDULES[name] for name in selection.schedules if name in used}
+        selection = analysis.select(selection, schedule=page.choose("schedule", "Schedule", schedules))
+    page.add(*without_results(selection))
+    return selection
+
+
+def without_results(selection: analysis.Selection) -> list[Note]:
+    """Names each problem that has no finished run, with the reason."""
+    absent = set(selection.problems) - {case.problem.label for case in selection.cases}
+    if not absent:
+        return []
+    totals = analysis.progress(selection).groupby("problem")[list(_UNFINISHED)].sum()
+    by_reason = defaultdict(list)
+    for label in filter(absent.__contains__, selection.problems):
+        reason = f"no run has finished ({_unfinished(totals.loc[label])})" if label in totals.index else "declined"
+        by_reason[reason].append(label)
+    return [Note(f"Nothing to show for {listed(labels, 30)}: {reason}.", True) for reason, labels in by_reason.items()]
+
+
+def _unfinished(counts: pd.Series) -> str:
+    return listed([f"{counts[name]:,} {word}" for name, word in _UNFINISHED.items() if counts[name]])
 
 
 def each_problem(selection: analysis.Selection) -> Iterator[analysis.Selection]:
@@ -43,12 +70,11 @@ def unfinished(selection: analysis.Selection) -> list[Note]:
     lacking = progress[progress["done"] < progress["planned"]]
     if lacking.empty:
         return []
-    words = {"failed": "failed", "partial": "partial", "waiting": "not started"}
-    reasons = [f"{lacking[name].sum():,} {word}" for name, word in words.items() if lacking[name].any()]
+    reasons = _unfinished(lacking[list(_UNFINISHED)].sum())
     text = (
-        f"Only {progress['done'].sum():,} of {counted(progress['planned'].sum(), 'run')} are done ({listed(reasons)}). "
+        f"Only {progress['done'].sum():,} of {counted(progress['planned'].sum(), 'run')} are done ({reasons}). "
         f"The others are left out, which may bias the results of {listed(lacking['strategy'].unique().tolist())}. "
-        "Ranks and tests compare each pair on the seeds that both finished."
+        "Tests compare each pair on the seeds that both finished. Ranks also count a failed run, as the worst."
     )
     return [Note(text, warning=True)]
 

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 from hedgerow import analysis
 from hedgerow_dashboards import figures
+from hedgerow_dashboards.figures.base import only_batching
 from hedgerow_dashboards.page import Heading, Note, Page
 from hedgerow_dashboards.tables import Cell, Table
-from hedgerow_dashboards.text import METRICS, MISSING, counted, listed, with_spread
+from hedgerow_dashboards.text import METRICS, MISSING, batching, batching_tag, counted, listed, with_spread
 from hedgerow_dashboards.views.common import (
     choose_batch_size,
     each_problem,
@@ -42,7 +43,7 @@ def fill(page: Page) -> None:
 
 
 def _summaries(selection: analysis.Selection, metric: str, name: str) -> Iterator[Table]:
-    frame, (q,), planned = analysis.summary(selection, metric), selection.batch_sizes, len(selection.seeds)
+    frame, at, planned = analysis.summary(selection, metric), only_batching(selection), len(selection.seeds)
     problems = frame["problem"].unique().tolist()
     strategies = [label for label in selection.strategies if label in set(frame["strategy"])]
     stand_ins = [label for label in problems if selection.results.problems[label].best_is_found]
@@ -68,8 +69,8 @@ def _summaries(selection: analysis.Selection, metric: str, name: str) -> Iterato
             grid = [list(column) for column in zip(*grid)]
         if stand_ins and metric in METRICS and metric != "hypervolume":
             caption += f" The best found stands in for the unknown best of {listed(stand_ins)}."
-        caption = f"{name} over {counted(planned, 'seed')}, at batch size {q}. {caption}"
-        yield Table(f"{statistic} {metric} q{q}", title, caption, grid[0], grid[1:], frame)
+        caption = f"{name} over {counted(planned, 'seed')}, at {batching(*at)}. {caption}"
+        yield Table(f"{statistic} {metric} {batching_tag(*at)}", title, caption, grid[0], grid[1:], frame)
 
 
 def _published(selection: analysis.Selection) -> Iterator[Table]:
@@ -83,5 +84,11 @@ def _published(selection: analysis.Selection) -> Iterator[Table]:
         header = ["Problem", "Strategy", "Figure", "Ours", "Published"]
         caption = "Medians come with their MAD, and means with their standard deviation."
         yield Table(
-            f"published q{selection.batch_sizes[0]}", "Beside published figures", caption, header, rows, frame, 3
+            f"published {batching_tag(*only_batching(selection))}",
+            "Beside published figures",
+            caption,
+            header,
+            rows,
+            frame,
+            3,
         )

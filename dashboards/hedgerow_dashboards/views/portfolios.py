@@ -2,8 +2,10 @@
 
 from hedgerow import analysis
 from hedgerow_dashboards import figures
+from hedgerow_dashboards.figures.base import only_batching
 from hedgerow_dashboards.page import Heading, Page
 from hedgerow_dashboards.tables import Table
+from hedgerow_dashboards.text import batching, batching_tag
 from hedgerow_dashboards.views.common import choose_batch_size, each_problem, unfinished
 
 
@@ -26,6 +28,6 @@ def fill(page: Page) -> None:
         [problem, *(f"{shares.get((problem, origin), 0):.0%}" for origin in origins)]
         for problem in frame["problem"].unique()
     ]
-    caption = f"The mean share of each origin in the final front of {label}, at batch size {selection.batch_sizes[0]}."
-    name = f"front shares {label} q{selection.batch_sizes[0]}"
+    caption = f"The mean share of each origin in the final front of {label}, at {batching(*only_batching(selection))}."
+    name = f"front shares {label} {batching_tag(*only_batching(selection))}"
     page.add(Table(name, "Shares of the final front", caption, ["Problem", *origins], rows, frame))

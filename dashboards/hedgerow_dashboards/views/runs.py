@@ -50,7 +50,7 @@ def _list(runs: pd.DataFrame) -> Table:
 
 
 def _run(page: Page, run: Any) -> None:
-    one = analysis.select(page.selection, **{key: run[key] for key in ("problem", "batch_size", "strategy", "seed")})
+    one = analysis.select(page.selection, **{key: run[key] for key in page.selection.axes})
     problem, rounds, evaluations = one.results.problems[run["problem"]], one.table("rounds"), one.table("evaluations")
     single = len(problem.space.objectives) == 1
     detail = f"Batch size {run['batch_size']}, seed {run['seed']}, run {run['run_id']}. Hardware: {run['hardware']}."

@@ -6,9 +6,10 @@ import pandas as pd
 
 from hedgerow import analysis
 from hedgerow_dashboards import figures
+from hedgerow_dashboards.figures.base import only_batching
 from hedgerow_dashboards.page import Block, Heading, Note, Page
 from hedgerow_dashboards.tables import Cell, Table
-from hedgerow_dashboards.text import counted, listed, number
+from hedgerow_dashboards.text import batching, batching_tag, counted, listed, number
 from hedgerow_dashboards.views.common import choose_batch_size, strategy_cell, unfinished
 
 METHOD = (
@@ -27,13 +28,16 @@ def fill(page: Page) -> None:
     contested = [case.batch_size for case in page.selection.cases if len(case.strategies) > 1]
     selection = choose_batch_size(page, analysis.select(page.selection, batch_size=contested))
     entered = {label for case in selection.cases if len(case.strategies) > 1 for label in case.strategies}
+    if not entered:
+        page.add(Note("No two strategies have finished the same problem here, so there is nothing to test."))
+        return
     options = {label: label for label in selection.strategies if label in entered}
-    baseline, (q,) = page.choose("baseline", "Baseline", options, page.baseline, vary=True), selection.batch_sizes
+    baseline = page.choose("baseline", "Baseline", options, page.baseline, vary=True)
     tests = analysis.compare(selection, baseline)
     if page.baseline and page.baseline not in options:
         page.add(Note(f"The study's baseline, {page.baseline}, has no finished run to compare here.", warning=True))
     page.add(*unfinished(selection), *too_few_seeds(tests))
-    page.add(tally(analysis.tally(selection, baseline), baseline, q), _tests(tests, baseline, q))
+    page.add(tally(analysis.tally(selection, baseline), baseline, selection), _tests(tests, baseline, selection))
     page.add(Heading("Significance over time", f"The same tests at each tenth of the budget. {MAP_KEY}"))
     for problem in tests["problem"].unique():
         page.add(figures.significance_map(analysis.select(selection, problem=problem), baseline))
@@ -53,7 +57,8 @@ def too_few_seeds(tests: pd.DataFrame) -> Iterator[Note]:
         )
 
 
-def tally(frame: pd.DataFrame, against: str, q: int) -> Table:
+def tally(frame: pd.DataFrame, against: str, selection: analysis.Selection) -> Table:
+    at = only_batching(selection)
     titles = {"worse": f"Worse than {against}", "equal": "Equal", "better": f"Better than {against}"}
     if frame["too few seeds"].any():
         titles["too few seeds"] = "Too few seeds"
@@ -64,9 +69,9 @@ def tally(frame: pd.DataFrame, against: str, q: int) -> Table:
         ]
         for row in frame.to_dict("records")
     ]
-    caption = f"Numbers of problems, at batch size {q}; equal means not significantly different. {METHOD}"
+    caption = f"Numbers of problems, at {batching(*at)}; equal means not significantly different. {METHOD}"
     return Table(
-        f"worse equal better {against} q{q}",
+        f"worse equal better {against} {batching_tag(*at)}",
         "Worse, equal, better",
         caption,
         ["Strategy", *titles.values()],
@@ -75,7 +80,8 @@ def tally(frame: pd.DataFrame, against: str, q: int) -> Table:
     )
 
 
-def _tests(tests: pd.DataFrame, baseline: str, q: int) -> Table:
+def _tests(tests: pd.DataFrame, baseline: str, selection: analysis.Selection) -> Table:
+    at = only_batching(selection)
     cells = {
         (row.strategy, row.problem): Cell(
             row.verdict,
@@ -90,16 +96,21 @@ def _tests(tests: pd.DataFrame, baseline: str, q: int) -> Table:
         for label in tests["strategy"].unique()
     ]
     caption = (
-        f"At batch size {q}: Holm's adjusted p-value, the rank-biserial correlation r (+1 when better on every seed) "
+        f"At {batching(*at)}: Holm's adjusted p-value, the rank-biserial correlation r (+1 when better on every seed) "
         "and the n seeds that both sides finished."
     )
     return Table(
-        f"tests {baseline} q{q}", f"Each strategy against {baseline}", caption, ["Strategy", *problems], rows, tests
+        f"tests {baseline} {batching_tag(*at)}",
+        f"Each strategy against {baseline}",
+        caption,
+        ["Strategy", *problems],
+        rows,
+        tests,
     )
 
 
 def _friedman(selection: analysis.Selection) -> Iterator[Block]:
-    test, (q,) = analysis.friedman(selection), selection.batch_sizes
+    test, at = analysis.friedman(selection), only_batching(selection)
     if test is None:
         yield Heading("Ranks across problems", "The Friedman test needs two problems that every strategy has finished.")
         return
@@ -121,5 +132,10 @@ def _friedman(selection: analysis.Selection) -> Iterator[Block]:
         statistic=test.statistic, p_value=test.p_value, critical_difference=test.critical_difference
     )
     yield Table(
-        f"friedman q{q}", "Friedman ranks", f"At batch size {q}. {outcome}", ["Strategy", "Mean rank"], rows, data
+        f"friedman {batching_tag(*at)}",
+        "Friedman ranks",
+        f"At {batching(*at)}. {outcome}",
+        ["Strategy", "Mean rank"],
+        rows,
+        data,
     )

@@ -1,7 +1,8 @@
 """Results as tidy DataFrames; `__init__.pyi` lists the functions, which load on first use.
 
 Each takes `Results`, or a part of them from `select`. Averages and tests use finished runs alone and say how many.
-A case is one problem at one batch size. Shapes use S strategies, N seeds, R rounds and M objectives.
+A case is one problem at one batch size and schedule.
+Shapes use S strategies, N seeds, R rounds and M objectives.
 """
 
 import lazy_loader

@@ -2,8 +2,8 @@ from .ceilings import ceiling as ceiling
 from .ceilings import shortfall as shortfall
 from .ceilings import shortfall_ratios as shortfall_ratios
 from .comparing import LEVEL as LEVEL
-from .comparing import catalyst_pairs as catalyst_pairs
 from .comparing import compare as compare
+from .comparing import inner_strategies as inner_strategies
 from .comparing import seeds_needed as seeds_needed
 from .comparing import significance as significance
 from .comparing import tally as tally
@@ -24,6 +24,7 @@ from .pareto import fronts as fronts
 from .portfolios import front_shares as front_shares
 from .portfolios import member_probabilities as member_probabilities
 from .portfolios import portfolio_labels as portfolio_labels
+from .selection import Case as Case
 from .selection import Selection as Selection
 from .selection import Source as Source
 from .selection import select as select

@@ -1,6 +1,7 @@
 """Where the finished runs ended."""
 
 import json
+from itertools import product
 from numbers import Real
 
 import numpy as np
@@ -60,22 +61,26 @@ def extra_metrics(source: Source) -> pd.DataFrame:
 
 
 def published(source: Source) -> pd.DataFrame:
-    """The study's published figures beside the same statistic of our runs, which is NaN until they finish."""
+    """The study's published figures beside the same statistic of our runs.
+
+    Ours is NaN until they finish, and for a method that the study lacks.
+    """
     selection = select(source)
-    ours: dict[str, dict[tuple[str, int, str], dict[str, float]]] = {}
+    ours: dict[str, dict[tuple[str, int, str, str], dict[str, float]]] = {}
+    deselected = set(selection.tables.axes["strategy"]) - set(selection.strategies)
     records = []
     for figure in selection.results.study.published:
-        if figure.problem not in selection.problems or figure.strategy not in selection.strategies:
+        if figure.problem not in selection.problems or figure.strategy in deselected:
             continue
         if figure.metric not in ours:
             known = figure.metric in _metrics(selection)
             ours[figure.metric] = summary(selection, figure.metric).set_index(KEYS).to_dict("index") if known else {}
-        for q in selection.batch_sizes:
+        for q, schedule in product(selection.batch_sizes, selection.schedules):
             if figure.batch_size in (None, q):
-                cell = ours[figure.metric].get((figure.problem, q, figure.strategy), {})
+                cell = ours[figure.metric].get((figure.problem, q, schedule, figure.strategy), {})
                 spread = cell.get("mad" if figure.statistic == "median" else "std", np.nan)
                 theirs = (figure.value, np.nan if figure.spread is None else figure.spread, figure.source)
-                key = (figure.problem, q, figure.strategy, figure.metric, figure.statistic)
+                key = (figure.problem, q, schedule, figure.strategy, figure.metric, figure.statistic)
                 records.append((*key, cell.get("seeds", 0), cell.get(figure.statistic, np.nan), spread, *theirs))
     columns = ["metric", "statistic", "seeds", "ours", "our_spread", "published", "published_spread", "source"]
     return pd.DataFrame(records, columns=[*KEYS, *columns])

@@ -23,17 +23,22 @@ def progress(source: Source) -> pd.DataFrame:
     status = per_run("status")
     totals = ["fallbacks", "failed_evaluations", "beats_best"]
     piece = {
-        "problem": np.array(selection.problems, object)[:, None, None],
-        "batch_size": np.array(selection.batch_sizes, int)[:, None],
+        "problem": np.array(selection.problems, object)[:, None, None, None],
+        "batch_size": np.array(selection.batch_sizes, int)[:, None, None],
+        "schedule": np.array(selection.schedules, object)[:, None],
         "strategy": np.array(selection.strategies, object),
         "planned": len(selection.seeds),
-        **{word: (status == word).sum(axis=3) for word in ("done", "partial", "failed")},
-        "waiting": (grid < 0).sum(axis=3),
-        **{name: np.nansum(per_run(name).astype(float), axis=3).astype(int) for name in totals},
+        **{word: (status == word).sum(axis=-1) for word in ("done", "partial", "failed")},
+        "waiting": (grid < 0).sum(axis=-1),
+        **{name: np.nansum(per_run(name).astype(float), axis=-1).astype(int) for name in totals},
     }
     frame = tidy([piece], list(piece))
     declined = [(each.problem, each.batch_size, each.strategy) for each in selection.results.study.declined]
-    return frame[~frame.set_index(KEYS).index.isin(declined)].reset_index(drop=True) if declined else frame
+    return (
+        frame[~frame.set_index(["problem", "batch_size", "strategy"]).index.isin(declined)].reset_index(drop=True)
+        if declined
+        else frame
+    )
 
 
 def fallbacks(source: Source) -> pd.DataFrame:

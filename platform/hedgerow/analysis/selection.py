@@ -14,18 +14,38 @@ from hedgerow.errors import InputError, suggest
 from hedgerow.numerics.arrays import Array, Indices
 from hedgerow.store.results import ProblemInfo, Results
 
-KEYS = ["problem", "batch_size", "strategy"]
+CASE_KEYS = ["problem", "batch_size", "schedule"]
+KEYS = [*CASE_KEYS, "strategy"]
 
 
 @dataclass(frozen=True, eq=False)
 class Case:
-    """One problem at one batch size, with the strategies that finished a run of it. Unfinished runs read as NaN."""
+    """One problem at one batch size and schedule, with the strategies that finished a run of it.
+
+    Unfinished runs read as NaN.
+    """
 
     tables: TableIndex
     problem: ProblemInfo
     batch_size: int
+    schedule: str
     strategies: NDArray[np.object_]  # S
-    runs: Indices  # S × N; -1 unless finished
+    started: Indices  # S × N runs, whatever their status; -1 where none has started
+
+    @cached_property
+    def runs(self) -> Indices:
+        """S × N; -1 unless finished."""
+        return np.where(self.tables.done[self.started], self.started, -1)
+
+    @cached_property
+    def failed(self) -> NDArray[np.bool_]:
+        return (self.started >= 0) & (self.tables.column("runs", "status")[self.started] == "failed")
+
+    @cached_property
+    def paired(self) -> NDArray[np.bool_]:
+        """S: whose runs start from the study's own design for each seed. Imported ones bring theirs."""
+        imported = {each.label for each in self.tables.results.study.strategies if getattr(each, "imported", False)}
+        return np.array([label not in imported for label in self.strategies])
 
     @cached_property
     def finished(self) -> NDArray[np.bool_]:
@@ -33,7 +53,7 @@ class Case:
 
     @property
     def keys(self) -> dict[str, Any]:
-        return {"problem": self.problem.label, "batch_size": self.batch_size}
+        return {"problem": self.problem.label, "batch_size": self.batch_size, "schedule": self.schedule}
 
     @property
     def score(self) -> str:
@@ -70,11 +90,12 @@ class Case:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Selection:
-    """Some problems, batch sizes, strategies and seeds of a study, each in the study's order."""
+    """Some problems, batch sizes, schedules, strategies and seeds of a study, each in the study's order."""
 
     tables: TableIndex
     problems: list[str]
     batch_sizes: list[int]
+    schedules: list[str]
     strategies: list[str]
     seeds: list[int]
 
@@ -83,11 +104,17 @@ class Selection:
         """The whole, of which this is a part."""
         return self.tables.results
 
+    @property
+    def axes(self) -> dict[str, list[Any]]:
+        """What is selected, by its column in `runs`."""
+        return dict(
+            zip(self.tables.axes, [self.problems, self.batch_sizes, self.schedules, self.strategies, self.seeds])
+        )
+
     @cached_property
     def grid(self) -> Indices:
-        """Problems × batch sizes × S × N runs; -1 where none has started."""
-        chosen: list[Iterable[Any]] = [self.problems, self.batch_sizes, self.strategies, self.seeds]
-        places = [np.flatnonzero(_among(axis, some)) for axis, some in zip(self.tables.axes.values(), chosen)]
+        """Problems × batch sizes × schedules × S × N runs; -1 where none has started."""
+        places = [np.flatnonzero(_among(self.tables.axes[name], some)) for name, some in self.axes.items()]
         return self.tables.grid[np.ix_(*places)]
 
     @cached_property
@@ -107,13 +134,19 @@ class Selection:
     @cached_property
     def cases(self) -> list[Case]:
         """Those with a finished run."""
-        grid = np.where(self.tables.done[self.grid], self.grid, -1)
-        present = np.asarray((grid >= 0).any(axis=3))
+        present = np.asarray(self.tables.done[self.grid].any(axis=-1))
         labels, problems = np.array(self.strategies, object), self.results.problems
         return [
-            Case(self.tables, problems[self.problems[p]], self.batch_sizes[q], labels[some], grid[p, q, some])
-            for p, q in np.argwhere(present.any(axis=2))
-            for some in [present[p, q]]
+            Case(
+                self.tables,
+                problems[self.problems[p]],
+                self.batch_sizes[q],
+                self.schedules[s],
+                labels[some],
+                runs[some],
+            )
+            for p, q, s in np.argwhere(present.any(axis=-1))
+            for some, runs in [(present[p, q, s], self.grid[p, q, s])]
         ]
 
     def table(self, name: str) -> pd.DataFrame:
@@ -132,6 +165,7 @@ def select(
     *,
     problem: str | Iterable[str] | None = None,
     batch_size: int | Iterable[int] | None = None,
+    schedule: str | Iterable[str] | None = None,
     strategy: str | Iterable[str] | None = None,
     seed: int | Iterable[int] | None = None,
 ) -> Selection:
@@ -139,10 +173,10 @@ def select(
     if isinstance(source, Results):
         tables = TableIndex(source)
         source = Selection(tables, *tables.axes.values())
-    wanted = (problem, batch_size, strategy, seed)
+    wanted = (problem, batch_size, schedule, strategy, seed)
     if all(each is None for each in wanted):
         return source
-    axes: list[list[Any]] = [source.problems, source.batch_sizes, source.strategies, source.seeds]
+    axes = list(source.axes.values())
     for place, (name, some) in enumerate(zip(source.tables.axes, wanted)):
         if some is not None:
             values = [some] if isinstance(some, str) or not isinstance(some, Iterable) else list(some)

@@ -1,6 +1,7 @@
 """Random access to a store's Arrow tables, so that an analysis pays only for the runs and columns that it reads."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -19,12 +20,18 @@ class TableIndex:
     """A run is known by its row in `runs`."""
 
     def __init__(self, results: Results) -> None:
+        if "schedule" not in results.arrow["runs"].column_names:
+            schedule = pa.repeat("batch", len(results.arrow["runs"]))
+            results = replace(
+                results, arrow=results.arrow | {"runs": results.arrow["runs"].append_column("schedule", schedule)}
+            )
         self.results = results
         self._kept: dict[tuple[str, ...], Any] = {}
         study, runs = results.study, results.arrow["runs"]
         self.axes: dict[str, list[Any]] = {
             "problem": [problem.label for problem in study.problems],
             "batch_size": study.batch_sizes,
+            "schedule": getattr(study, "schedules", ["batch"]),
             "strategy": [strategy.label for strategy in study.strategies],
             "seed": study.seeds,
         }

@@ -23,7 +23,7 @@ def results(tmp_path_factory):
 def test_every_catalyst_is_compared_with_its_own_criterion(results):
     assert results.runs.status.tolist() == ["done"] * 12
     bases = ["ehvi", "augtch", "tmpoi", "saf"]
-    assert analysis.catalyst_pairs(results) == {f"{base}-{kind}": base for base in bases for kind in ["mgda", "w"]}
+    assert analysis.inner_strategies(results) == {f"{base}-{kind}": base for base in bases for kind in ["mgda", "w"]}
 
 
 def test_all_variants_start_from_the_same_surrogate(results):
