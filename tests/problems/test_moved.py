@@ -25,3 +25,25 @@ def test_every_corner_of_the_original_box_is_reached(angle):
     assert ((reached >= 0) & (reached <= 1)).all()
     for corner in [[0, 0], [0, 1], [1, 0], [1, 1]]:
         assert np.abs(reached - corner).max(axis=1).min() < 0.01
+
+
+@pytest.mark.parametrize(("d", "m"), [(100, 2), (100, 4), (3, 3)])
+def test_a_rotated_dtlz_reaches_its_whole_front(d, m):
+    original = hedgerow.problem("dtlz2", n_variables=d, n_objectives=m)
+    rotated = hedgerow.problem("rotated-dtlz", problem=original, instance=3)
+    optimal = np.hstack(
+        [np.random.default_rng(0).uniform(-1, 2, (200, m - 1)).clip(0, 1), np.full((200, d - m + 1), 0.5)]
+    )
+    centre, matrix = rotated.placement()
+    x = centre + np.linalg.solve(matrix, (optimal - 0.5).T).T
+    assert ((x > 0) & (x < 1)).all()
+    np.testing.assert_allclose(rotated.evaluate(x), original.evaluate(optimal), atol=1e-12)
+
+
+def test_a_rotated_dtlz_keeps_the_scale_and_mixes_all_variables():
+    rotated, x = hedgerow.problem("rotated-dtlz"), np.random.default_rng(0).random((200, 100))
+    turned, plain = (np.linalg.norm(problem.evaluate(x), axis=1).mean() for problem in (rotated, rotated.problem))
+    assert turned == pytest.approx(plain, rel=0.2)
+    assert np.abs(rotated.placement()[1]).max() < 0.5
+    with pytest.raises(hedgerow.InputError, match="dtlz1 to dtlz4"):
+        hedgerow.problem("rotated-dtlz", problem="dtlz7")
