@@ -1,5 +1,7 @@
 """One writer at a time. A dead writer's lock blocks nobody."""
 
+import copy
+import errno
 import secrets
 import threading
 import time
@@ -10,62 +12,75 @@ from pathlib import Path
 import filelock
 
 from hedgerow.errors import StoreError
-from hedgerow.store.files import Files
+from hedgerow.store.files import DRAFTS, LOCK, Files
 
-_LOCK = ".lock"
-RENEWAL_SECONDS = 3.0
+RENEWAL_SECONDS = 3.0  # a lease lapses after four missed renewals
+OUTAGE_SECONDS = 1800.0  # how long a writer waits for an object store that does not answer
+_NO_LOCKS = (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP)  # as on some clusters' shared disks
 
 
-def locked(files: Files) -> AbstractContextManager[None]:
-    return _system_lock(files) if files.is_local else _lease(files)
+@contextmanager
+def locked(files: Files) -> Iterator[None]:
+    with (files.is_local and _system_lock(files)) or _lease(files):
+        for draft in Path(files.root).rglob(DRAFTS) if files.is_local else ():  # left by a killed writer
+            draft.unlink(missing_ok=True)
+        yield
 
 
 def _refusal(files: Files) -> StoreError:
     return StoreError(f"another process is writing to {files.name}; wait for it, or use --shard with separate stores")
 
 
-@contextmanager
-def _system_lock(files: Files) -> Iterator[None]:
-    """The operating system releases it when its process dies."""
-    lock = filelock.FileLock(Path(files.root, _LOCK), blocking=False)
+def _system_lock(files: Files) -> AbstractContextManager[object] | None:
+    """Acquired, or None where the file system has no locks. The system releases it when its process dies."""
     try:
-        lock.acquire()
+        return filelock.FileLock(Path(files.root, LOCK), blocking=False, fallback_to_soft=False).acquire()
     except filelock.Timeout:
         raise _refusal(files) from None
     except OSError as error:
+        if error.errno in _NO_LOCKS:
+            return None
         raise StoreError(f"cannot write to the store {files.name}: {error}") from error
-    try:
-        for draft in Path(files.root).glob("**/.*.draft"):  # left by a killed writer
-            draft.unlink()
-        yield
-    finally:
-        lock.release()
 
 
 @contextmanager
 def _lease(files: Files) -> Iterator[None]:
-    """Object stores have no locks, so the writer keeps changing a token. One that stands still is a dead writer's."""
-    seen = files.read(_LOCK)
+    """Without locks, the writer keeps changing the lock file. One that stands still is a dead writer's."""
+    _wait_until_lapsed(files)
+    owner = secrets.token_hex(16).encode()
+    files.write(LOCK, owner)
+    time.sleep(RENEWAL_SECONDS / 10)  # of two that start together, the later write wins
+    if files.read(LOCK) != owner:
+        raise _refusal(files)
+    with _renewing(copy.copy(files), owner), files.leased(owner, OUTAGE_SECONDS):
+        yield
+
+
+def _wait_until_lapsed(files: Files) -> None:
+    seen = files.read(LOCK)
     for _ in range(16 if seen else 0):
         time.sleep(RENEWAL_SECONDS / 4)
-        if files.read(_LOCK) not in (seen, None):
+        if files.read(LOCK) not in (seen, None):
             raise _refusal(files)
-    token, stopped = secrets.token_bytes(16), threading.Event()
-    files.write(_LOCK, token)
-    time.sleep(RENEWAL_SECONDS / 10)  # of two that start together, the later write wins
-    if files.read(_LOCK) != token:
-        raise _refusal(files)
+
+
+@contextmanager
+def _renewing(files: Files, owner: bytes) -> Iterator[None]:
+    """Faults are ignored here. The writer's next change meets them too, and a lease that stays behind lapses."""
+    stopped = threading.Event()
 
     def renew() -> None:
         while not stopped.wait(RENEWAL_SECONDS):
-            with suppress(StoreError):  # an outage is reported by the next real write
-                files.write(_LOCK, secrets.token_bytes(16))
+            with suppress(StoreError):
+                files.write(LOCK, owner + secrets.token_hex(16).encode())
 
     renewer = threading.Thread(target=renew, daemon=True)
-    renewer.start()
-    try:
-        yield
-    finally:
-        stopped.set()
-        renewer.join()
-        files.delete(_LOCK)
+    with files.leased(owner, patience_seconds=0):
+        renewer.start()
+        try:
+            yield
+        finally:
+            stopped.set()
+            renewer.join()
+            with suppress(StoreError):
+                files.delete(LOCK)
