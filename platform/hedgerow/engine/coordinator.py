@@ -8,198 +8,206 @@ from dataclasses import dataclass, field
 
 import pyarrow as pa
 
-from hedgerow.engine.backlog import Group, core_seconds_left
-from hedgerow.engine.executor import Bundle, Executor, Lost
+from hedgerow.engine.backlog import Backlog, Group
+from hedgerow.engine.executor import Executor, Lost
 from hedgerow.engine.progress import Progress
+from hedgerow.engine.resources import Bundle, Capacity
 from hedgerow.engine.task import Task, Update, pack, unpack, unpack_rows
-from hedgerow.errors import InputError
 from hedgerow.loop.resuming import latest, standing
 from hedgerow.store.manifest import Cell
 from hedgerow.store.store import Store, by_run
 from hedgerow.study.study import Study
 
 ATTEMPTS = 3  # in a row that store no new evaluation
-FLUSH_SECONDS = 1.0
+REVIEW_SECONDS = 1.0  # between writes of cheap rows, and between looks at the cluster
 PATIENCE_SECONDS = 900.0  # for a node that meets a request, while nothing else runs
-_MOST_REQUESTED = 2_000
+UPDATES_PER_SECOND = 200  # from all workers together: the more cores, the longer each keeps its cheap rows
 
 logger = logging.getLogger("hedgerow")
 
 
 @dataclass
-class Flight:
-    """A submitted task."""
+class Submitted:
+    """What is known of a task that has not ended."""
 
     group: Group
-    cells: dict[str, Cell]  # its unfinished runs
+    unfinished: dict[str, Cell]  # by run id
     load: Bundle
-    received: list[bytes] = field(default_factory=list)
+    began: float | None  # when its first update came, or for a task of several runs when it was submitted
+    received: list[bytes] = field(default_factory=list)  # packed rows, in case it is lost
     evaluations: int = 0
-    began: float | None = None  # when its first update came, or for a shared task when it was submitted
+    serial_seconds: float = 0.0  # CPU time that cannot have overlapped, and so the least that it has lasted
 
 
 class Coordinator:
     def __init__(self, study: Study, store: Store, executor: Executor, progress: Progress) -> None:
         self.study, self.store, self.executor, self.progress = study, store, executor, progress
-        self.groups: dict[tuple[str, str, int], Group] = {}
-        self.flights: dict[Task, Flight] = {}
-        self.pasts: dict[str, list[bytes]] = defaultdict(list)
-        self.losses: Counter[str] = Counter()
-        self.alone: set[str] = set()
-        self.used: Counter[str] = Counter()
-        self.capacity: Counter[str] = Counter()
-        self.feasible: list[Group] = []  # with waiting runs, in order of priority
+        self.backlog, self.capacity = Backlog([]), Capacity()
+        self.submitted: dict[Task, Submitted] = {}
+        self.pasts: dict[str, list[bytes]] = defaultdict(list)  # packed rows that unfinished runs continue from
+        self.losses: Counter[str] = Counter()  # by run id
         self.unwritten: list[pa.Table] = []
-        self.unmet: set[str] = set()
-        self.last_busy = time.monotonic()
+        self.warnings: set[str] = set()
+        self.writing_seconds = 0.0
+        self.last_busy = self._now()
 
     def complete(self, cells: Sequence[Cell], stored: Mapping[str, int]) -> None:
         """Bring these runs to an end. `stored` counts the evaluations that each has already."""
         for run_id, rows in self.store.pasts(cells):
             self.pasts[run_id].append(pack(rows))
-        for cell in cells:
-            group = self._group(cell)
-            group.waiting.append(cell)
-            group.left += cell.problem.budget - stored[cell.run_id]
+        self.backlog = Backlog(self._grouped(cells, stored))
         try:
-            self._loop()
+            next_review = self._now()
+            while self.submitted or self.backlog.waiting_runs:
+                if self._now() >= next_review:
+                    self._review()
+                    next_review = self._now() + REVIEW_SECONDS
+                self._submit_what_fits()
+                self._collect()
         finally:
             try:
-                self._flush()
+                self._write()
             finally:
-                for task in self.flights:
+                for task in self.submitted:
                     self.executor.cancel(task)
 
-    def _group(self, cell: Cell) -> Group:
-        if (key := (cell.problem.label, cell.strategy.label, cell.batch_size)) not in self.groups:
-            entry = self.study.strategies[cell.strategy.label]
-            members = len(entry.part.consulted()) * self.executor.uses_actors
-            self.groups[key] = Group(
-                cell, self.executor.need(entry.keys.resources.bundle()), entry.keys.timeout, members
-            )
-        return self.groups[key]
+    def _grouped(self, cells: Sequence[Cell], stored: Mapping[str, int]) -> list[Group]:
+        groups: dict[tuple[str, str, int], Group] = {}
+        for cell in cells:
+            if (key := (cell.problem.label, cell.strategy.label, cell.batch_size)) not in groups:
+                entry = self.study.strategies[cell.strategy.label]
+                bundle = self.executor.need(Bundle.from_ray(entry.keys.resources.bundle()))
+                members = len(entry.part.consulted()) if self.executor.uses_actors else 0
+                groups[key] = Group(cell, bundle, entry.keys.timeout, members)
+            groups[key].waiting.append(cell)
+            groups[key].evaluations_left += cell.problem.budget - stored[cell.run_id]
+        return list(groups.values())
 
-    def _loop(self) -> None:
-        tended = -FLUSH_SECONDS
-        while self.flights or any(group.waiting for group in self.groups.values()):
-            if time.monotonic() - tended >= FLUSH_SECONDS:
-                self._flush()
-                self._survey()
-                tended = time.monotonic()
-            self._dispatch()
-            urgent = False
-            for task, news in self.executor.poll():
-                if isinstance(news, Lost):
-                    self._lose(task, news)
-                else:
-                    self._receive(task, news)
-                    urgent |= news.urgent
-            if urgent:
-                self._flush()
+    def _now(self) -> float:
+        """A clock that stands still while the store is written, so that an outage makes no run late."""
+        return time.monotonic() - self.writing_seconds
 
-    def _flush(self) -> None:
+    # Once a second
+
+    def _review(self) -> None:
+        self._write()
+        self._stop_late_runs()
+        self.capacity.count(self.executor.nodes())
+        self._handle_unmet_needs()
+        self.backlog.reorder(self.capacity.some_node_has)
+        self._submit_what_fits()
+        self.executor.request(self.backlog.demand())
+        left = self.backlog.core_seconds_left()
+        self.progress.estimate(left and left / max(self.capacity.total.cpus, 1))
+
+    def _write(self) -> None:
         if self.unwritten:
+            start = time.monotonic()
             self.store.log.append(self.unwritten)
             self.unwritten = []
+            self.writing_seconds += time.monotonic() - start
 
-    def _survey(self) -> None:
-        """Once a second: deadlines, the cluster's size, and the time left."""
-        now, nodes = time.monotonic(), self.executor.nodes()
-        for task, flight in list(self.flights.items()):
-            if (timeout := flight.group.timeout) and flight.began and now - flight.began > timeout:
-                self.executor.cancel(task)
-                self._lose(task, Lost(f"TimeoutError: the run took longer than its timeout of {timeout:g} s", False))
-        self.capacity = sum(map(Counter, nodes), Counter())
-        shapes = {tuple(node.items()): node for node in nodes}.values()
-        self.feasible = []
-        for group in self.groups.values():
-            if any(all(node.get(name, 0) >= amount for name, amount in group.bundle.items()) for node in shapes):
-                self.feasible.append(group)
-            elif group.waiting or group.running:
-                self._unmet(group, now)
-        wanted = [flight.group.bundle for flight in self.flights.values()]
-        for group in self.groups.values():
-            tasks = len(group.waiting) * min((group.seconds_per_run or 60) / 60, 1)  # a new node takes a minute to pay
-            wanted += [group.bundle] * min(int(tasks) + bool(group.waiting), _MOST_REQUESTED - len(wanted))
-        self.executor.request(wanted)
-        left = core_seconds_left(self.groups.values())
-        self.progress.estimate(left and left / max(self.capacity["CPU"], 1))
+    def _stop_late_runs(self) -> None:
+        now = self._now()
+        for task, submitted in list(self.submitted.items()):
+            if (timeout := submitted.group.timeout) and submitted.began and now - submitted.began > timeout:
+                self._stop(task, Lost(f"TimeoutError: the run took longer than its timeout of {timeout:g} s", False))
 
-    def _unmet(self, group: Group, now: float) -> None:
-        label = group.example.strategy.label
-        message = f"no node has what {label} needs: {', '.join(f'{n} {a:g}' for n, a in group.bundle.items())}"
-        if not self.executor.can_grow:
-            raise InputError(f"{message}; lower its `resources`, or use --address")
-        if label not in self.unmet:
-            self.unmet.add(label)
-            logger.warning("%s; waiting up to %g minutes for one", message, PATIENCE_SECONDS / 60)
-        for task in [task for task, flight in self.flights.items() if flight.group is group]:  # its node has gone
-            self.executor.cancel(task)
-            self._lose(task, Lost(message, True))
-        while group.waiting and now - self.last_busy > PATIENCE_SECONDS:
-            self._fail(group.waiting.popleft(), message)
+    def _handle_unmet_needs(self) -> None:
+        """Runs that no node can take wait for one, if one may come, and then fail. They hold up no others."""
+        bundles = {group.bundle for group in self.backlog.groups}
+        unmet = {bundle for bundle in bundles if not self.capacity.some_node_has(bundle)}
+        for task in [task for task, submitted in self.submitted.items() if submitted.group.bundle in unmet]:
+            self._stop(task, Lost("its node has gone", retry=True))
+        may_come = self.executor.can_grow and self._now() - self.last_busy <= PATIENCE_SECONDS
+        for group in self.backlog.groups:
+            if group.waiting and group.bundle in unmet:
+                lack = f"no node has what {group.example.strategy.label} needs: {group.bundle}"
+                if not self.executor.can_grow:
+                    lack += "; lower its `resources`, or use --address"
+                if may_come:
+                    subject = lack if self.capacity.total.cpus else "the cluster has no worker"
+                    self._warn_once(f"{subject}; waiting up to {PATIENCE_SECONDS / 60:g} minutes for one")
+                else:
+                    self._warn_once(lack)
+                    for cell in self.backlog.give_up(group):
+                        self._fail(cell, lack)
 
-    def _dispatch(self) -> None:
-        while self.used["CPU"] < self.capacity["CPU"] - 0.25:  # better a little crowded than idle
-            fitting = [group for group in self.feasible if group.waiting and self._fits(group.bundle)]
-            if not fitting:
-                break
-            group = max(fitting, key=Group.priority)
-            cells = group.take(int(self.capacity["CPU"]), self.alone)
+    def _warn_once(self, message: str) -> None:
+        if message not in self.warnings:
+            self.warnings.add(message)
+            logger.warning("%s", message)
+
+    # Tasks, from submission to their end
+
+    def _submit_what_fits(self) -> None:
+        cores = self.capacity.total.cpus
+        seconds = max(cores / UPDATES_PER_SECOND, REVIEW_SECONDS)
+        while taken := self.backlog.take(self.capacity.has_room, seconds, cores):
+            group, cells = taken
             pasts = {cell.run_id: self.pasts[cell.run_id] for cell in cells if cell.run_id in self.pasts}
-            task = Task([self.study.job(cell) for cell in cells], pasts, group.bundle)
-            load = group.bundle | {"CPU": max(group.bundle["CPU"], group.cores)}
-            began = time.monotonic() if len(cells) > 1 else None
-            self.flights[task] = Flight(group, {cell.run_id: cell for cell in cells}, load, began=began)
-            self.used.update(load)
-            group.running += 1
+            task = Task([self.study.job(cell) for cell in cells], pasts, group.bundle, seconds)
+            began = self._now() if len(cells) > 1 else None
+            self.submitted[task] = Submitted(group, {cell.run_id: cell for cell in cells}, group.load, began)
+            self.capacity.reserve(group.load)
             self.executor.submit(task)
-        if self.flights:
-            self.last_busy = time.monotonic()
+        if self.submitted:
+            self.last_busy = self._now()
 
-    def _fits(self, bundle: Bundle) -> bool:
-        free = {name: self.capacity[name] - self.used[name] + 1e-6 for name in bundle}
-        return all(amount <= free[name] or (name, amount) == ("CPU", 1) for name, amount in bundle.items())
+    def _collect(self) -> None:
+        news = self.executor.poll()
+        for task, item in news:
+            if isinstance(item, Lost):
+                self._recover(task, item)
+            else:
+                self._receive(task, item)
+        if any(isinstance(item, Update) and item.urgent for _, item in news):
+            self._write()
 
     def _receive(self, task: Task, update: Update) -> None:
-        flight = self.flights[task]
-        flight.began = flight.began or time.monotonic()
-        flight.received.append(update.rows)
-        flight.evaluations += update.evaluations
-        flight.group.learn(update)
+        submitted, group = self.submitted[task], self.submitted[task].group
+        submitted.began = submitted.began or self._now()
+        submitted.received.append(update.rows)
+        submitted.evaluations += update.evaluations
+        submitted.serial_seconds += update.seconds - update.overlap_seconds
+        group.learn(update)
         if len(rows := unpack(update.rows)):
             self.unwritten.append(rows)
         for run_id in update.ended:
-            del flight.cells[run_id]
+            del submitted.unfinished[run_id]
             self.pasts.pop(run_id, None)
         self.progress.advance(len(update.ended), sum(update.ended.values()))
         if update.last:
-            flight.group.busy_seconds += max(time.monotonic() - flight.began, update.seconds - update.overlap_seconds)
-            self._land(task)
+            group.finished_runs += len(task.jobs)
+            group.wall_seconds += max(self._now() - submitted.began, submitted.serial_seconds)
+            self._release(task)
 
-    def _land(self, task: Task) -> Flight:
-        flight = self.flights.pop(task)
-        self.used.subtract(flight.load)
-        flight.group.running -= 1
-        return flight
+    def _release(self, task: Task) -> Submitted:
+        submitted = self.submitted.pop(task)
+        self.capacity.release(submitted.load)
+        submitted.group.running_tasks -= 1
+        return submitted
 
-    def _lose(self, task: Task, lost: Lost) -> None:
-        """Its runs go on from the rows received. Only a run that was alone can be to blame."""
-        flight = self._land(task)
-        for packed in flight.received:
+    def _stop(self, task: Task, why: Lost) -> None:
+        self.executor.cancel(task)
+        self._recover(task, why)
+
+    def _recover(self, task: Task, lost: Lost) -> None:
+        """A lost task's runs go on from the rows received. Only a run that was alone can be to blame."""
+        submitted, was_alone = self._release(task), len(task.jobs) == 1
+        for packed in submitted.received:
             for run_id, rows in by_run(unpack(packed)):
-                if run_id in flight.cells:
+                if run_id in submitted.unfinished:
                     self.pasts[run_id].append(pack(rows))
-        for run_id, cell in flight.cells.items():
-            self.alone.add(run_id)
-            if len(task.jobs) == 1:
-                self.losses[run_id] = 1 if flight.evaluations else self.losses[run_id] + 1
-            if len(task.jobs) == 1 and not lost.retry:
+        for run_id, cell in submitted.unfinished.items():
+            if was_alone:
+                self.losses[run_id] = 1 if submitted.evaluations else self.losses[run_id] + 1
+            if was_alone and not lost.retry:
                 self._fail(cell, lost.reason)
             elif self.losses[run_id] >= ATTEMPTS:
                 self._fail(cell, f"the run's process was lost {ATTEMPTS} times in a row: {lost.reason}")
             else:
-                flight.group.waiting.appendleft(cell)
+                self.backlog.put_back(submitted.group, cell)
 
     def _fail(self, cell: Cell, error: str) -> None:
         epoch, attempt = standing(latest(unpack_rows(self.pasts.pop(cell.run_id, [])))[cell.run_id])

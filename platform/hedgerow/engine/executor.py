@@ -1,12 +1,11 @@
 """Where tasks run. This form keeps them in the coordinator's process; `on_ray` has the other."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
+from hedgerow.engine.resources import ONE_CORE, Bundle
 from hedgerow.engine.task import Task, Update, perform
 from hedgerow.loop.workers import Workers
-
-Bundle = dict[str, float]  # resources under Ray's names: CPU, GPU, memory
 
 
 @dataclass(frozen=True)
@@ -28,14 +27,14 @@ class Executor:
 
     def nodes(self) -> list[Bundle]:
         """What each live node has."""
-        return [{"CPU": 1}]
+        return [ONE_CORE]
 
     def need(self, bundle: Bundle) -> Bundle:
         """What a task that asks for this takes here."""
-        return {"CPU": 1}
+        return ONE_CORE
 
-    def request(self, bundles: Sequence[Bundle]) -> None:
-        """Tell an autoscaler what the unfinished work could use."""
+    def request(self, wanted: Mapping[Bundle, int]) -> None:
+        """Tell an autoscaler how many more of each bundle could be used than the nodes hold."""
 
     def submit(self, task: Task) -> None:
         self._running[task] = perform(task, Workers())

@@ -5,17 +5,15 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-import psutil
 import pyarrow as pa
 
+from hedgerow.engine.resources import Bundle
 from hedgerow.errors import InputError
 from hedgerow.loop.job import Job, Row
 from hedgerow.loop.provenance import versions
 from hedgerow.loop.running import run
 from hedgerow.loop.workers import Workers
 from hedgerow.store.schema import LOG
-
-BULK_SECONDS = 1.0  # how long cheap rows wait for company
 
 
 class VersionMismatch(InputError):
@@ -28,7 +26,8 @@ class Task:
 
     jobs: list[Job]
     pasts: dict[str, list[bytes]]  # packed rows, by run id
-    bundle: dict[str, float]  # its resources
+    bundle: Bundle  # what it reserves
+    update_seconds: float  # how long cheap rows may wait for company
 
 
 @dataclass
@@ -39,7 +38,6 @@ class Update:
     evaluations: int = 0
     seconds: float = 0.0  # CPU
     overlap_seconds: float = 0.0
-    memory: int = 0  # the worker's resident bytes
     ended: dict[str, bool] = field(default_factory=dict)  # by run id, whether it failed
 
 
@@ -68,7 +66,7 @@ def perform(task: Task, workers: Workers) -> Iterator[Update]:
     longest, announce = 0.0, len(task.jobs) == 1
 
     def ready() -> Update:
-        update.rows, update.urgent, update.memory = pack(rows), urgent, psutil.Process().memory_info().rss
+        update.rows, update.urgent = pack(rows), urgent
         return update
 
     for job in task.jobs:
@@ -81,7 +79,7 @@ def perform(task: Task, workers: Workers) -> Iterator[Update]:
             if row["kind"] != "start":
                 longest = max(0.9 * longest, now - stepped)
             # Rows can only leave between steps, so they leave before a step that would keep them too long.
-            if urgent or announce or now - sent + longest >= BULK_SECONDS:
+            if urgent or announce or now - sent + longest >= task.update_seconds:
                 yield ready()
                 rows, update, sent, announce = [], Update(), time.monotonic(), False
             stepped = time.monotonic()

@@ -1,17 +1,17 @@
 """Runs as Ray tasks that stream their rows."""
 
-import math
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
 import ray
-from ray.autoscaler.sdk import request_resources
 
-from hedgerow.engine.executor import Bundle, Executor, Lost
+from hedgerow.engine.executor import Executor, Lost
+from hedgerow.engine.on_ray.demand import Demand, ray_options
 from hedgerow.engine.on_ray.instance import connected
 from hedgerow.engine.on_ray.nested import RayWorkers, summary
+from hedgerow.engine.resources import ONE_CORE, Bundle
 from hedgerow.engine.task import Task, Update, VersionMismatch, perform
 from hedgerow.errors import InputError
 from hedgerow.loop.workers import Parallelism
@@ -33,27 +33,27 @@ def on_ray(workers: int | None, address: str | None, parallelism: Parallelism, s
         try:
             yield executor
         finally:
-            executor.request([])
+            executor.request({})
 
 
 class RayExecutor(Executor):
     def __init__(self, parallelism: Parallelism, sources: Snapshot, can_grow: bool) -> None:
         self.parallelism, self.sources, self.can_grow = parallelism, sources, can_grow
         self.uses_actors = parallelism != "runs"
-        self._streams: dict[Any, Task] = {}
-        self._requested: Sequence[Bundle] = []
+        self._streams: dict[Task, Any] = {}
+        self._nodes: dict[str, Bundle] = {}  # by id
+        self._demand = Demand()
 
     def nodes(self) -> list[Bundle]:
-        alive = (node["Resources"] for node in ray.nodes() if node["Alive"])
-        return [{name: node.get(name, 0) for name in ("CPU", "GPU", "memory")} for node in alive]
+        self._nodes = {node["NodeID"]: Bundle.from_ray(node["Resources"]) for node in ray.nodes() if node["Alive"]}
+        return list(self._nodes.values())
 
     def need(self, bundle: Bundle) -> Bundle:
         return bundle
 
-    def request(self, bundles: Sequence[Bundle]) -> None:
-        if self.can_grow and bundles != self._requested:
-            request_resources(bundles=[{name: math.ceil(amount) for name, amount in each.items()} for each in bundles])
-            self._requested = bundles
+    def request(self, wanted: Mapping[Bundle, int]) -> None:
+        if self.can_grow:
+            self._demand.update(wanted, self._nodes)
 
     def submit(self, task: Task) -> None:
         try:
@@ -63,23 +63,22 @@ class RayExecutor(Executor):
             raise InputError(
                 f"{job.strategy.name} or {job.problem.name} cannot be sent to a worker: {error}"
             ) from error
-        bundle = task.bundle
-        options = {"num_cpus": bundle["CPU"], "num_gpus": bundle.get("GPU"), "memory": bundle.get("memory")}
-        remote = _runs if bundle == {"CPU": 1} else _runs.options(**options)
-        self._streams[remote.remote(parcel, self.parallelism)] = task
+        remote = _runs if task.bundle == ONE_CORE else _runs.options(**ray_options(task.bundle))  # options are slow
+        self._streams[task] = remote.remote(parcel, self.parallelism)
 
     def poll(self) -> list[tuple[Task, Update | Lost]]:
-        if not (streams := list(self._streams)):
+        tasks = {stream: task for task, stream in self._streams.items()}
+        if not (streams := list(tasks)):
             time.sleep(_WAIT_SECONDS)
             return []
         ready, _ = ray.wait(streams, timeout=_WAIT_SECONDS)
         if ready and len(streams) > 1:
             ready, _ = ray.wait(streams, num_returns=len(streams), timeout=0)
-        return [(self._streams[stream], self._next(stream)) for stream in ready]
+        return [(tasks[stream], self._next(tasks[stream])) for stream in ready]
 
-    def _next(self, stream: Any) -> Update | Lost:
+    def _next(self, task: Task) -> Update | Lost:
         try:
-            if not (update := ray.get(next(stream))).last:
+            if not (update := ray.get(next(self._streams[task]))).last:
                 return update
             news: Update | Lost = update
         except ray.exceptions.RayTaskError as error:
@@ -90,10 +89,9 @@ class RayExecutor(Executor):
             news = Lost(error.traceback_str, retry=False)
         except (ray.exceptions.RayError, StopIteration) as error:
             news = Lost(summary(error), retry=True)
-        del self._streams[stream]
+        del self._streams[task]
         return news
 
     def cancel(self, task: Task) -> None:
-        for stream in [stream for stream, each in self._streams.items() if each is task]:
-            ray.cancel(stream, force=True)
-            del self._streams[stream]
+        if task in self._streams:
+            ray.cancel(self._streams.pop(task), force=True)

@@ -3,13 +3,14 @@
 import logging
 import os
 import secrets
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from unittest import mock
 
 import ray
-from ray._private import node, ray_constants
+from ray._private import node, ray_constants, utils
 from ray._private.authentication_test_utils import reset_auth_token_state
 
 from hedgerow.engine.on_ray import READ_AT_IMPORT
@@ -58,7 +59,7 @@ def connected(workers: int | None, address: str | None) -> Iterator[bool]:
             stack.callback(ray.shutdown, wait_for_processes=True)
             ray.init(
                 "local",
-                num_cpus=workers,
+                num_cpus=workers or _allowed_cores(),
                 include_dashboard=False,
                 logging_level=logging.ERROR,
                 _temp_dir=folder,
@@ -68,6 +69,12 @@ def connected(workers: int | None, address: str | None) -> Iterator[bool]:
             stack.callback(ray.shutdown)
             _join(address)
         yield address is not None
+
+
+def _allowed_cores() -> int:
+    """Ray heeds a container's quota, but not the cores that `taskset` or Slurm has bound this process to."""
+    quota = max(int(utils.get_num_cpus(override_docker_cpu_warning=True)), 1)
+    return min(quota, len(os.sched_getaffinity(0))) if sys.platform == "linux" else quota
 
 
 def _join(address: str) -> None:
