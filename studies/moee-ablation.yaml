@@ -23,12 +23,12 @@ problems:
   - push8
   - svm-wdbc
 strategies:
-  - moee
-  - {use: moee, rule: paper, label: moee-paper-rule}
-  - {use: moee, ablation: pf, label: moee-pf}
-  - {use: moee, ablation: exploit, label: moee-exploit}
-  - {use: moee, ablation: epf, label: moee-epf}
-  - {use: moee, ablation: switch, label: moee-switch}
+  - {use: moee, units: raw, label: moee}
+  - {use: moee, units: raw, rule: paper, label: moee-paper-rule}
+  - {use: moee, units: raw, ablation: pf, label: moee-pf}
+  - {use: moee, units: raw, ablation: exploit, label: moee-exploit}
+  - {use: moee, units: raw, ablation: epf, label: moee-epf}
+  - {use: moee, units: raw, ablation: switch, label: moee-switch}
 baseline: moee
 surrogate:  # the paper's
   use: gp

@@ -23,11 +23,11 @@ problems:
   - push8
   - svm-wdbc
 strategies:
-  - moee
-  - {use: moee, weights: [0.2, 0.8], label: moee-28}
-  - {use: moee, weights: [0.5, 0.5], label: moee-55}
-  - {use: moee, weights: [0.6, 0.4], label: moee-64}
-  - {use: moee, weights: [0.8, 0.2], label: moee-82}
+  - {use: moee, units: raw, label: moee}
+  - {use: moee, units: raw, weights: [0.2, 0.8], label: moee-28}
+  - {use: moee, units: raw, weights: [0.5, 0.5], label: moee-55}
+  - {use: moee, units: raw, weights: [0.6, 0.4], label: moee-64}
+  - {use: moee, units: raw, weights: [0.8, 0.2], label: moee-82}
 baseline: moee
 surrogate:  # the paper's
   use: gp

@@ -23,15 +23,15 @@ problems:
   - push8
   - svm-wdbc
 strategies:
-  - moee
-  - {use: moee, criteria: ei, label: moee-ei}
+  - {use: moee, units: raw, label: moee}
+  - {use: moee, units: raw, criteria: ei, label: moee-ei}
   - pi
   - ei
   - lcb
   - eps-rs
   - eps-pf
   - sawei
-  - mgfi
+  - {use: mgfi, units: raw, label: mgfi}
   # These two standardise outputs and learn the noise. The paper's 5000d-1000 raw samples would take KG 2 GB at d = 20.
   - {use: kg, label: kg, surrogate: {use: gp, kernel: matern, ard: false}, raw_samples: 9000}
   - {use: jes, label: jes, surrogate: {use: gp, kernel: matern, ard: false}, raw_samples: 5000d-1000}

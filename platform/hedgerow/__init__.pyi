@@ -18,6 +18,7 @@ from .contracts.strategy import Setting as Setting
 from .contracts.strategy import Strategy as Strategy
 from .contracts.surrogate import Model as Model
 from .contracts.surrogate import Surrogate as Surrogate
+from .contracts.surrogate import output_scale as output_scale
 from .domain.space import Direction as Direction
 from .domain.space import Objectives as Objectives
 from .domain.space import Space as Space

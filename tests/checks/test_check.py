@@ -41,6 +41,10 @@ FAULTY = """
         def propose(self, context):
             return uniform(context) * min(1, 1 / float(np.ptp(context.y[:, 0])))
 
+    class Metric(hedgerow.Strategy):
+        def propose(self, context):
+            return uniform(context) / (1 + np.ptp(context.y[:, 0]))
+
     class Drifting(hedgerow.Strategy):
         size: int = 1
 
@@ -71,6 +75,7 @@ def test_each_fault_is_found_and_explained(tmp_path, capsys):
         "Centred: a point's values do not depend on its batch",
         "Drifting: options survive saving",
         "Forgetful: the same points after a resume",
+        "Metric: the same points in other units",
         "Outside: q distinct points in bounds",
         "Scaling: a constant objective",
         "Scaling: ten identical rows",
@@ -99,7 +104,7 @@ def test_every_built_in_passes():
     ]
     found = list(findings(strategies + problems))
     assert [each for each in found if each.fault] == []
-    assert len(found) == 8 * len(strategies) + 4 * len(problems)
+    assert len(found) == 9 * len(strategies) + 4 * len(problems)
 
 
 def test_new_files_work_and_overwrite_nothing(tmp_path, monkeypatch, capsys):

@@ -44,9 +44,9 @@ def data(n_objectives):
     return x, y[:, :n_objectives]
 
 
-def build(name):
+def brief(name):
     fields = registry.find("strategy", name).model_fields
-    return Strategy.built({"use": name} | {key: BRIEF[key] for key in BRIEF.keys() & fields} | OWN.get(name, {}))
+    return {"use": name} | {key: BRIEF[key] for key in BRIEF.keys() & fields} | OWN.get(name, {})
 
 
 def versions(strategy):
@@ -56,7 +56,7 @@ def versions(strategy):
 
 
 def trajectory(name, carry=lambda state: state):
-    strategy, (x, y) = build(name), data(1 if name in SINGLE else 2)
+    strategy, (x, y) = Strategy.built(brief(name)), data(1 if name in SINGLE else 2)
     objectives = dict.fromkeys(["f1", "f2"][: y.shape[1]], "minimize")
     space = Space(variables={"a": [0, 2], "b": [-1, 4]}, objectives=objectives, reference=[25, 5.5][: y.shape[1]])
     state, points = None, []

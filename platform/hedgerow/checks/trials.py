@@ -1,7 +1,7 @@
 """The situations that `hedgerow check` puts a strategy or a problem in."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
 from typing import Any
@@ -38,11 +38,15 @@ class _Round:
     state: str | None = None
     reference: float | None = 3.0
     pending: Array | None = None
+    unit: Array | float = 1.0  # the strategy sees y · unit + offset
+    offset: Array | float = 0.0
 
     def proposal(self, strategy: Strategy) -> tuple[Array, str, list[str]]:
-        space = Space.box([-1] * _VARIABLES, [2] * _VARIABLES, self.y.shape[1], self.reference)
+        y, ones = self.y * self.unit + self.offset, np.ones(self.y.shape[1])
+        reference = None if self.reference is None else (self.reference * ones * self.unit + self.offset).tolist()
+        space = Space.box([-1] * _VARIABLES, [2] * _VARIABLES, len(ones), reference)
         options: dict[str, Any] = {"round": self.number, "state": self.state, "pending": self.pending}
-        proposal, state, bench = propose(strategy, space, self.x, self.y, q=self.q, seed=0, remaining=12, **options)
+        proposal, state, bench = propose(strategy, space, self.x, y, q=self.q, seed=0, remaining=12, **options)
         return proposal.points, state, bench.ledger.fallbacks
 
     def points(self, strategy: Strategy) -> Array:
@@ -83,6 +87,9 @@ def strategy_trials(strategy: Strategy) -> Iterator[Trial]:
     fix = "Keep nothing between rounds in attributes or globals: return it as `Proposal(points, state=...)`."
     yield Trial("the same points after a resume", fix, last.points, last_points)
 
+    fix = "Standardise the objectives: subtract their means and divide by `hedgerow.output_scale(context.y)`."
+    yield Trial("the same points in other units", fix, partial(_check_units, [played for played, _ in history]))
+
     constant, failed = y.copy(), y.copy()
     constant[:, 0], failed[:2] = 1.0, np.nan
     awkward = {
@@ -94,6 +101,18 @@ def strategy_trials(strategy: Strategy) -> Iterator[Trial]:
     for name, situation in awkward.items():
         fix = "Guard against zero ranges and empty fronts; if need be call `context.fallback(why)` and sample instead."
         yield Trial(name, fix, situation.points)
+
+
+def _check_units(rounds: list[_Round], strategy: Strategy) -> None:
+    """Rounding can tip a near tie, so it is enough that one of the rounds agrees."""
+    unit = np.resize([2.0**-17, 2.0**7], rounds[0].y.shape[1])
+    for played in rounds:
+        plain = replace(played, state=None)  # a state may be in the old units
+        points = plain.points(strategy)
+        moved = np.abs(replace(plain, unit=unit, offset=-100 * unit).points(strategy) - points).max()
+        if moved < 0.02 or not np.array_equal(plain.points(strategy), points):  # the latter is another trial's fault
+            return
+    raise ValueError(f"with the objectives scaled and shifted, a point moved by {moved:.2f} of the box")
 
 
 def _declined(strategy: Strategy) -> None:

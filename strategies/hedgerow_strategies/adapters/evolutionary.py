@@ -18,6 +18,7 @@ _REQUIRES = (
 class Nsga2(Strategy):
     """pymoo's NSGA-II with its default operators. Each batch is one generation's offspring."""
 
+    version = 2
     requires = _REQUIRES
 
     population: int | None = Field(
@@ -33,6 +34,7 @@ class Nsga2(Strategy):
 
         state = context.state or {"size": self.population or len(context.x), "survivors": [], "seen": 0}
         rows = np.array([*state["survivors"], *range(state["seen"], len(context.x))])
+        rows = rows[np.lexsort(context.x[rows].T)]  # so that the order of the observations changes nothing
         problem = UnitCube(context.n_variables, context.n_objectives)
         algorithm = NSGA2(pop_size=state["size"], n_offsprings=context.q)
         algorithm.setup(problem, seed=int(context.rng.integers(2**31)))

@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import BeforeValidator, Field, model_validator
 
-from hedgerow import Array, Code, Context, Proposal, Setting, Strategy
+from hedgerow import Array, Code, Context, Proposal, Setting, Strategy, output_scale
 
 _SHORT_NAMES = {
     "gp": "GPSampler",
@@ -36,6 +36,7 @@ def _short_name(name: Any) -> Any:
 class Optuna(Strategy):
     """Any Optuna sampler. The earlier points of a batch are running trials to it."""
 
+    version = 2
     requires = ("optuna",)
     extra = "optuna"
 
@@ -142,8 +143,9 @@ def _trials(context: Context, space: dict[str, Any], notes: list[tuple[str, dict
     from optuna.trial import TrialState, create_trial
 
     by_key = dict(notes)
-    worst = context.y.max(axis=0).tolist()
-    rows = [(x, y.tolist(), by_key.get(_key(x))) for x, y in zip(context.x, context.y)]
+    standard = (context.y - context.y.mean(axis=0)) / output_scale(context.y)  # TPE's reference point is a multiple
+    worst = standard.max(axis=0).tolist()
+    rows = [(x, y.tolist(), by_key.get(_key(x))) for x, y in zip(context.x, standard)]
     rows += [(x, worst, None) for x in context.failed] + [(x, None, by_key.get(_key(x))) for x in context.pending]
     for point, values, note in rows:
         yield create_trial(

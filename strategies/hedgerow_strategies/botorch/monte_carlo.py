@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 from pydantic import Field
 
 from hedgerow import BotorchStrategy, Context, Gp, Setting, numerics
@@ -14,8 +15,11 @@ _MOST_STOCK_BATCH = 6  # its qLogEHVI sums over all subsets of the batch
 class MultiObjective(BotorchStrategy):
     """With `gp` a subclass runs the fused form of its BoTorch class, and with any other surrogate the class itself."""
 
+    version = 2
+    in_standard_units = True
+
     def decline(self, setting: Setting) -> str | None:
-        return "needs at least two objectives" if setting.n_objectives < 2 else None
+        return "needs at least two objectives" if setting.n_objectives < 2 else super().decline(setting)
 
 
 class OnBoxes(MultiObjective):
@@ -40,6 +44,13 @@ class _Sampled(BotorchStrategy):
         return SobolQMCNormalSampler(torch.Size([self.samples]))
 
 
+def _baseline(context: Context) -> Any:
+    """The observed inputs, sorted, so that their order does not decide which gets which samples."""
+    import torch
+
+    return torch.tensor(np.unique(context.x, axis=0))
+
+
 class QLogNParego(_Sampled, MultiObjective):
     """Noisy expected improvement of a Chebyshev scalarisation, with new random weights for each point
     (Daulton et al., 2020)."""
@@ -48,14 +59,12 @@ class QLogNParego(_Sampled, MultiObjective):
         return next(self.acquisitions(model, context))
 
     def acquisitions(self, model: Any, context: Context) -> Iterator[Any]:
-        import torch
-
         from hedgerow_strategies.botorch.fused import base, improvement
 
-        x, sampler = torch.tensor(context.x), self.sampler()
+        x, sampler = _baseline(context), self.sampler()
         while not base.is_twin(model):
             yield improvement.StockParego(model, x, sampler=sampler, prune_baseline=True)
-        draws = improvement.pruning_draws(model, context.x, context.rng)
+        draws = improvement.pruning_draws(model, x.numpy(), context.rng)
         while True:
             yield improvement.Parego(model, x, sampler, draws)
 
@@ -68,10 +77,10 @@ class QLogNehvi(_Sampled, OnBoxes):
 
         from hedgerow_strategies.botorch.fused import base, improvement
 
-        x, reference = torch.tensor(context.x), torch.tensor(-context.reference_or_inferred())
+        x, reference = _baseline(context), torch.tensor(-context.reference_or_inferred())
         if not base.is_twin(model):
             return improvement.StockNehvi(model, reference, x, self.sampler(), prune_baseline=True)
-        draws = improvement.pruning_draws(model, context.x, context.rng)
+        draws = improvement.pruning_draws(model, x.numpy(), context.rng)
         return improvement.Nehvi(model, reference, x, self.sampler(), draws, context.fallback)
 
 
@@ -90,7 +99,7 @@ class QLogEhvi(_Sampled, OnBoxes):
         from hedgerow_strategies.botorch.fused import base, improvement
 
         reference = torch.tensor(-context.reference_or_inferred())
-        means = torch.tensor(-context.surrogate(self.surrogate).mean(context.x))
+        means = model.posterior(_baseline(context)[:, None]).mean[:, 0].detach()
         if base.is_twin(model):
             return improvement.Ehvi(model, reference, means, self.sampler(), context.fallback)
         boxes = improvement.FastNondominatedPartitioning(reference, means)

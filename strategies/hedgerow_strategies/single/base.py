@@ -1,7 +1,7 @@
 """What the single-objective methods share: their limits, and the two searches of Jiang and Li (2025)."""
 
 from collections.abc import Callable
-from typing import ClassVar, cast
+from typing import ClassVar, Literal, cast
 
 import numpy as np
 from pydantic import Field
@@ -23,6 +23,7 @@ from hedgerow import (
 
 Formula = Callable[[Array, Array], Array]  # μ and σ (p × 1 each) → p rows
 Choice = tuple[Array, str]  # a point (d) and its origin
+Units = Literal["standardized", "raw"]
 
 RAW_SAMPLES = "5000d-1000"
 _APART = 1e-3  # members of a front that are closer than this to a point in flight, in every variable, are passed over
@@ -30,6 +31,11 @@ _APART = 1e-3  # members of a front that are closer than this to a point in flig
 
 def one_objective_only(setting: Setting) -> str | None:
     return None if setting.n_objectives == 1 else f"it needs one objective, not {setting.n_objectives}"
+
+
+def origin_and_unit(units: Units, model: Model) -> tuple[float, float]:
+    """What to subtract from the objective, and what to divide it by."""
+    return (model.y.mean(), model.scale()[0]) if units == "standardized" else (0.0, 1.0)
 
 
 def mean_and_deviation(mean: Array, std: Array) -> Array:

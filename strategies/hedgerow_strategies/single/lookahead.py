@@ -8,8 +8,11 @@ from hedgerow import BotorchStrategy, Context, Setting
 
 
 class _SingleObjective(BotorchStrategy):
+    version = 2
+    in_standard_units = True
+
     def decline(self, setting: Setting) -> str | None:
-        return "handles one objective only" if setting.n_objectives > 1 else None
+        return "handles one objective only" if setting.n_objectives > 1 else super().decline(setting)
 
 
 class Kg(_SingleObjective):

@@ -12,9 +12,11 @@ from hedgerow_strategies.single.base import (
     Choice,
     Formula,
     FrontBased,
+    Units,
     believer_proposal,
     greedy_member,
     mean_and_deviation,
+    origin_and_unit,
     pick_from,
     random_member,
 )
@@ -38,10 +40,12 @@ def topsis(benefits: Array, weights: tuple[float, float]) -> Array:
 class Moee(FrontBased):
     """Searches the front of exploitation and exploration; takes its greedy end, or its TOPSIS member when stagnant."""
 
+    version = 2
     requires = ("scipy.special",)
 
     criteria: Literal["lcb", "ei"] = Field("lcb", description="−μ and σ, or the two terms of expected improvement")
     weights: tuple[Weight, Weight] = Field((0.4, 0.6), description="TOPSIS weights of exploitation and exploration")
+    units: Units = Field("standardized", description="Those of μ in TOPSIS; the paper's are raw")
     threshold: float = Field(
         1e-4, ge=0, le=1, description="Stagnant: the last value is within this share of the range of the best before it"
     )
@@ -84,8 +88,11 @@ class Moee(FrontBased):
         return replace(proposal, diagnostics={"stagnant": stagnant}, state=state)
 
     def _formula(self, model: Model) -> Formula:
-        best = model.y.min()
-        return mean_and_deviation if self.criteria == "lcb" else lambda mean, std: -improvement_terms(mean, std, best)
+        """TOPSIS cancels the objective's unit, but not its origin."""
+        best, origin = model.y.min(), origin_and_unit(self.units, model)[0]
+        if self.criteria == "ei":
+            return lambda mean, std: -improvement_terms(mean, std, best)
+        return lambda mean, std: mean_and_deviation(mean - origin, std)
 
     def _explores(self, stagnant: bool, context: Context) -> bool:
         if self.ablation == "switch":

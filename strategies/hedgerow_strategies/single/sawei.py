@@ -35,13 +35,14 @@ class _WeightedEi(SingleCriterion):
     alpha: float
 
     def formula(self, model: Model, context: Context) -> Formula:
-        best, weights = model.y.min(), np.array([self.alpha, 1 - self.alpha])
+        best, weights = model.y.min(), np.array([self.alpha, 1 - self.alpha]) / model.scale()
         return lambda mean, std: improvement_terms(mean, std, best) @ weights
 
 
 class Sawei(ModelBased):
     """Maximises α(y* − μ)Φ(z) + (1 − α)σφ(z). While a bound on the regret is level, α opposes the last point's bent."""
 
+    version = 2
     requires = SingleCriterion.requires
 
     alpha: float = Field(0.5, ge=0, le=1, description="The first weight of exploitation")
@@ -82,6 +83,7 @@ class Sawei(ModelBased):
         d = context.n_variables
         beta = 2 * math.log(d * (len(model.y) + 1) ** 2)
         candidates = np.vstack([context.rng.random((resolve_count(self.raw_samples, d), d)), context.x])
-        lowest = -Lcb(beta=beta).score(model, context).maximize(candidates, self.restarts)[1]
-        mean, std = model.predict(context.x)
-        return float((mean + math.sqrt(beta) * std).min() - lowest)
+        hopeful = Lcb(beta=beta).score(model, context).maximize(candidates, self.restarts)[0]
+        mean, std = model.predict(np.vstack([hopeful, context.x]))
+        width = math.sqrt(beta) * std
+        return float((mean + width)[1:].min() - (mean - width)[0, 0])

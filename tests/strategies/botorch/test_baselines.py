@@ -89,6 +89,8 @@ def test_single_objective_methods_find_a_minimum(name):
         ({"use": "qhvkg", "surrogate": "botorch"}, 2, 3, False),
         ({"use": "qhvkg", "surrogate": "botorch", "restarts": 2}, 2, 3, True),
         ("qmojes", 8, 1, True),
+        ({"use": "qlognehvi", "surrogate": "warped-gp"}, 2, 1, True),
+        ({"use": "jes", "surrogate": "warped-gp"}, 1, 1, True),
         ("kg", 2, 1, True),
         ("jes", 1, 4, False),
     ],

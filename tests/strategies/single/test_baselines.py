@@ -59,15 +59,15 @@ def score(name, width=1, **options):
     "name, utility", [("pi", lambda gain: 1), ("ei", lambda gain: gain), ("mgfi", lambda gain: np.exp(2 * (gain - 1)))]
 )
 def test_improvement_criteria_equal_their_defining_integrals(name, utility):
-    for value, mean, std in zip(*score(name)):
+    for value, mean, std in zip(*score(name, **{"units": "raw"} if name == "mgfi" else {})):
         integral = quad(lambda gain, *at: utility(gain) * norm.pdf(BEST - gain, *at), 0, 12 * std + 1, (mean, std))[0]
         assert np.exp(value) == pytest.approx(integral, rel=1e-6)
 
 
 def test_the_lcb_schedule_reads_the_native_box_and_survives_a_tiny_one():
     values, mean, std = score("lcb", width=1200)
-    assert np.allclose(values, lcb(mean, std, 1200))
-    assert (score("lcb", width=1e-30)[0] > -mean).all()
+    assert np.allclose(values * Y.std(ddof=1) - Y.mean(), lcb(mean, std, 1200))
+    assert (score("lcb", width=1e-30)[0] * Y.std(ddof=1) - Y.mean() > -mean).all()
 
 
 def test_epsilon_is_the_share_of_random_points():

@@ -13,10 +13,12 @@ from botorch.utils.sampling import draw_sobol_samples
 
 from hedgerow.contracts.context import Context
 from hedgerow.contracts.count import resolve_count
+from hedgerow.contracts.surrogate import Model, output_scale
 from hedgerow.errors import InputError
 from hedgerow.numerics.arrays import Array, frozen
 from hedgerow.parts.botorch.model import quietly
 from hedgerow.parts.botorch.twin import as_botorch
+from hedgerow.parts.botorch.units import rescaled
 
 if TYPE_CHECKING:
     from hedgerow.parts.botorch.strategy import BotorchStrategy
@@ -28,8 +30,11 @@ logei._load_attempted = True
 def choose_batch(strategy: "BotorchStrategy", context: Context) -> Array:
     """Point by point, with the earlier ones pending; a one-shot acquisition function chooses all q at once."""
     taken, wanted = context.pending, len(context.pending) + context.q
+    model = context.surrogate(strategy.surrogate)
     with quietly():
-        acquisitions = strategy.acquisitions(as_botorch(context.surrogate(strategy.surrogate)), context)
+        if strategy.in_standard_units:
+            model, context = _standardized(model, context)
+        acquisitions = strategy.acquisitions(as_botorch(model), context)
         while len(taken) < wanted:
             acquisition = next(acquisitions)
             if not isinstance(acquisition, AcquisitionFunction):
@@ -39,19 +44,34 @@ def choose_batch(strategy: "BotorchStrategy", context: Context) -> Array:
                 try:
                     acquisition.set_X_pending(torch.tensor(taken))
                 except UnsupportedError:
-                    acquisition = _believing(strategy, context, taken)
+                    acquisition = _believing(strategy, model, context, taken)
             q = wanted - len(taken) if isinstance(acquisition, OneShotAcquisitionFunction) else 1
             batches, values = _search(strategy, context, acquisition, q)
             taken = np.vstack([taken, _best_unused(batches, values, np.vstack([taken, context.failed]))])
     return taken[len(context.pending) :]
 
 
-def _believing(strategy: "BotorchStrategy", context: Context, taken: Array) -> Any:
+def _standardized(model: Model, context: Context) -> tuple[Model, Context]:
+    """Both in the units in which the observations have mean 0 and deviation 1."""
+    origin, unit = context.y.mean(axis=0), output_scale(context.y)
+    if (standard := rescaled(model, origin, unit)) is None:
+        return model, context
+    reference = None if context.reference is None else (context.reference - origin) / unit
+    return standard, _changed(context, y=frozen((context.y - origin) / unit), reference=reference)
+
+
+def _changed(context: Context, **changes: Any) -> Context:
+    """A copy that goes on with the same random stream."""
+    changed = replace(context, **changes)
+    vars(changed)["rng"] = context.rng
+    return changed
+
+
+def _believing(strategy: "BotorchStrategy", model: Model, context: Context, taken: Array) -> Any:
     """Analytic functions know no pending points, so they get a model and data that hold the mean at those."""
-    model, chosen = context.surrogate(strategy.surrogate), taken[len(context.pending) :]
+    chosen = taken[len(context.pending) :]
     x, y = np.vstack([context.x, taken]), np.vstack([context.y, model.mean(taken)])
-    believed = replace(context, x=frozen(x), y=frozen(y))
-    vars(believed)["rng"] = context.rng
+    believed = _changed(context, x=frozen(x), y=frozen(y))
     return strategy.acquisition(as_botorch(model.believe(chosen) if len(chosen) else model), believed)
 
 

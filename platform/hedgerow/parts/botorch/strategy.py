@@ -9,14 +9,17 @@ from pydantic import Field
 from hedgerow.contracts.context import Context
 from hedgerow.contracts.count import Count
 from hedgerow.contracts.proposal import Proposal
-from hedgerow.contracts.strategy import ModelBased
+from hedgerow.contracts.strategy import ModelBased, Setting
 from hedgerow.numerics.arrays import Array
+from hedgerow.parts.surrogates.warped_gp import WarpedGp
 
 
 class BotorchStrategy(ModelBased):
     """Write `acquisition`. The optimisation, batches, pending points and the Sobol fallback are done for you."""
 
     requires: ClassVar[tuple[str, ...]] = ("hedgerow.parts.botorch.search",)
+    # Whether `acquisition` gets its model, `context.y` and the reference point with the objectives standardised.
+    in_standard_units: ClassVar[bool] = False
 
     restarts: int = Field(10, ge=1, le=10_000, description="L-BFGS-B starts")
     raw_samples: Count = Field(500, description="Sobol points from which the starts are drawn")
@@ -30,6 +33,11 @@ class BotorchStrategy(ModelBased):
     def acquisitions(self, model: Any, context: Context) -> Iterator[Any]:
         """One for each point of the batch in turn; by default always the same."""
         return itertools.repeat(self.acquisition(model, context))
+
+    def decline(self, setting: Setting) -> str | None:
+        if isinstance(self.surrogate, WarpedGp):
+            return "BoTorch cannot use the surrogate `warped-gp`; choose `gp` or `botorch`"
+        return None
 
     def propose(self, context: Context) -> Array | Proposal:
         from hedgerow.parts.botorch.search import choose_batch
