@@ -19,10 +19,13 @@ from .contracts.strategy import Strategy as Strategy
 from .contracts.surrogate import Model as Model
 from .contracts.surrogate import Surrogate as Surrogate
 from .contracts.surrogate import output_scale as output_scale
+from .domain.domain import Domain as Domain
+from .domain.space import Constraints as Constraints
 from .domain.space import Direction as Direction
 from .domain.space import Objectives as Objectives
+from .domain.space import Reference as Reference
 from .domain.space import Space as Space
-from .domain.space import Variables as Variables
+from .domain.variables import Variables as Variables
 from .engine.api import run as run
 from .errors import InputError as InputError
 from .errors import StoreError as StoreError

@@ -1,15 +1,25 @@
-"""Named variables and objectives. Signs and scaling change here and nowhere else."""
+"""Named variables, objectives and constraints. Signs and scaling change here and nowhere else."""
 
+from collections.abc import Collection, Generator, Mapping, Sequence
 from functools import cached_property
-from typing import Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 import numpy as np
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from numpy.typing import ArrayLike
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo
 
+from hedgerow.domain.constraints import Constraint, coefficients, read_constraint
+from hedgerow.domain.domain import Domain
+from hedgerow.domain.linear import Linear
+from hedgerow.domain.variables import Variable, Variables
+from hedgerow.errors import InputError, suggest
 from hedgerow.numerics.arrays import Array, frozen
 
-MAX_VARIABLES = 1000
+if TYPE_CHECKING:
+    import pandas as pd
+
 MAX_OBJECTIVES = 20
+MAX_CONSTRAINTS = 1000
 
 
 def _direction(word: Any) -> Any:
@@ -17,32 +27,92 @@ def _direction(word: Any) -> Any:
     return {"min": "minimize", "max": "maximize"}.get(spelt, spelt)
 
 
-def _increasing(bounds: tuple[float, float]) -> tuple[float, float]:
-    if bounds[0] >= bounds[1]:
-        raise ValueError(f"bounds are [low, high] with low < high, but these are [{bounds[0]:g}, {bounds[1]:g}]")
-    return bounds
+def _in_order(reference: Any, info: ValidationInfo) -> Any:
+    """A mapping becomes a list, in which an objective that it leaves out is open."""
+    if not isinstance(reference, Mapping) or "objectives" not in (info.data or {}):
+        return reference
+    objectives, named = info.data["objectives"], {str(name): value for name, value in reference.items()}
+    if unknown := [name for name in named if name not in objectives]:
+        raise ValueError(f"'{unknown[0]}' is not an objective; {suggest(unknown[0], objectives)}")
+    return [named.get(name) for name in objectives]
 
 
+def _one_per_objective(reference: tuple[float | None, ...] | None, info: ValidationInfo) -> Any:
+    objectives = (info.data or {}).get("objectives")
+    if reference is not None and objectives is not None and len(reference) != len(objectives):
+        raise ValueError(f"the reference needs {len(objectives)} values, one per objective")
+    return reference if any(value is not None for value in reference or ()) else None
+
+
+def _as_list(constraints: Any) -> Any:
+    return () if constraints is None else [constraints] if isinstance(constraints, str) else constraints
+
+
+def _readable(text: str, info: ValidationInfo) -> str:
+    if "variables" in (data := info.data or {}):
+        read_constraint(text, data["variables"], data.get("objectives", ()))
+    return text
+
+
+def _satisfiable(texts: tuple[str, ...], info: ValidationInfo) -> tuple[str, ...]:
+    if texts and "variables" in (data := info.data or {}):
+        _domain(data["variables"], _parsed(texts, data["variables"], data.get("objectives", ()))[0])
+    return texts
+
+
+def _parsed(
+    texts: Sequence[str], variables: dict[str, Variable], objectives: Collection[str]
+) -> tuple[list[Constraint], list[Constraint]]:
+    """The known constraints, which are on variables, and the modelled ones."""
+    every = [constraint for text in texts for constraint in read_constraint(text, variables, objectives)]
+    known = [constraint for constraint in every if constraint.names[0] in variables]
+    return known, [constraint for constraint in every if constraint.names[0] not in variables]
+
+
+def _domain(variables: dict[str, Variable], known: Sequence[Constraint]) -> Domain:
+    if not known:
+        return Domain(list(variables.values()))
+    from hedgerow.domain.constrained import constrained  # it loads SciPy, which reading a plain space does not need
+
+    return constrained(tuple(variables.items()), tuple(known))
+
+
+# Types for the options of any pydantic model. The last two read its `variables` and `objectives`, so put those first.
 Direction = Annotated[Literal["minimize", "maximize"], BeforeValidator(_direction)]
-Bounds = Annotated[tuple[float, float], AfterValidator(_increasing)]
-Variables = Annotated[dict[str, Bounds], Field(min_length=1, max_length=MAX_VARIABLES)]
 Objectives = Annotated[dict[str, Direction], Field(min_length=1, max_length=MAX_OBJECTIVES)]
+Reference = Annotated[
+    tuple[float | None, ...] | None,
+    BeforeValidator(_in_order, json_schema_input_type=list[float | None] | dict[str, float | None] | None),
+    AfterValidator(_one_per_objective),
+]
+Constraints = Annotated[
+    tuple[Annotated[str, AfterValidator(_readable)], ...],
+    Field(max_length=MAX_CONSTRAINTS),
+    BeforeValidator(_as_list),
+    AfterValidator(_satisfiable),
+]
 
 
 class Space(BaseModel):
-    """A problem as its user sees it. Strategies see the unit cube instead, and always minimise."""
+    """A problem as its user sees it. Strategies see the unit cube instead, and always minimise.
+
+    A *native* row holds a number for each variable: its value or, for `choices`, the position in that list.
+    """
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True)
 
     variables: Variables
     objectives: Objectives
-    reference: tuple[float, ...] | None = None  # in the user's units and directions
+    reference: Reference = None  # in the user's units and directions; None in it leaves that objective open
+    constraints: Constraints = Field((), exclude_if=lambda constraints: not constraints)
 
-    @model_validator(mode="after")
-    def _check_reference(self) -> Self:
-        if self.reference is not None and len(self.reference) != len(self.objectives):
-            raise ValueError(f"the reference needs {len(self.objectives)} values, one per objective")
-        return self
+    _candidates: Domain | None = None
+
+    if TYPE_CHECKING:  # the fields take whatever users may write
+
+        def __init__(
+            self, *, variables: Any, objectives: Any, reference: Any = None, constraints: Any = ()
+        ) -> None: ...
 
     @classmethod
     def box(cls, low: Any, high: Any, n_objectives: int, reference: Any = None) -> Self:
@@ -53,10 +123,41 @@ class Space(BaseModel):
             reference=None if reference is None else tuple(np.broadcast_to(reference, n_objectives).tolist()),
         )
 
-    @cached_property
+    def with_candidates(self, native_rows: ArrayLike) -> Self:
+        """This space, cut down to those of n × d rows that satisfy the constraints on variables. Repeats count once.
+
+        The rows are no part of the space's JSON, nor of its equality.
+        """
+        from hedgerow.domain.candidates import MAX_CANDIDATES, Candidates, distinct_rows
+
+        rows, free = np.asarray(native_rows, dtype=float), _domain(self.variables, ())
+        if rows.ndim != 2 or rows.shape[1] != free.n_variables or not 1 <= len(rows) <= MAX_CANDIDATES:
+            raise InputError(f"candidates are 1 to {MAX_CANDIDATES:,} rows of {free.n_variables}, not {rows.shape}")
+        for j, name in enumerate(self.variables):
+            column, variable = rows[:, j], free.discrete.get(j)
+            legal = (free.bounds[0, j] <= column) & (column <= free.bounds[1, j])
+            if legal.all() and variable:
+                legal = np.isclose(variable.at(variable.level(column)), column, rtol=1e-13, atol=0)
+            if not legal.all():
+                row = legal.argmin()
+                raise InputError(f"candidate {row + 1} has {name} = {column[row]:g}, which that variable cannot take")
+        if known := self._parsed[0]:
+            rows = rows[Linear.of(known, self.variables).holds(rows)]
+            if not len(rows):
+                raise InputError("no candidate satisfies all the constraints on the variables; loosen one")
+        space = self.model_copy()
+        space._candidates = Candidates(free.variables, distinct_rows(rows))
+        return space
+
+    @property
+    def domain(self) -> Domain:
+        """Where points may lie, in the unit cube."""
+        return self._candidates or self._whole_domain
+
+    @property
     def bounds(self) -> Array:
-        """2 × d: the lows, then the highs."""
-        return frozen(np.transpose(list(self.variables.values())))
+        """2 × d native numbers: the lows, then the highs."""
+        return self.domain.bounds
 
     @cached_property
     def signs(self) -> Array:
@@ -65,16 +166,70 @@ class Space(BaseModel):
 
     @property
     def minimized_reference(self) -> Array | None:
-        return None if self.reference is None else frozen(self.signs * self.reference)
+        """NaN for an objective that is left open."""
+        return None if self.reference is None else frozen(self.signs * np.array(self.reference, dtype=float))
+
+    @cached_property
+    def outcomes(self) -> tuple[str, ...]:
+        """The names in the constraints that are neither variables nor objectives, as they first appear."""
+        names = (name for constraint in self._parsed[1] for name in constraint.names)
+        return tuple(dict.fromkeys(name for name in names if name not in self.objectives))
+
+    @property
+    def n_constraints(self) -> int:
+        """K, the number of constraints on outcomes and objectives. Those on variables are part of the domain."""
+        return len(self._parsed[1])
+
+    def violations(self, objective_values: Array, outcome_values: Array) -> Array:
+        """n × M and n × O values in the user's units → n × K amounts, all ≤ 0 for a feasible point.
+
+        A missing value leaves NaN in just the constraints that name it.
+        """
+        values = np.hstack([objective_values, np.reshape(outcome_values, (len(objective_values), len(self.outcomes)))])
+        violations = np.empty((len(values), self.n_constraints))
+        for k, constraint in enumerate(self._parsed[1]):
+            row = coefficients([constraint], [*self.objectives, *self.outcomes])[0]
+            violations[:, k] = (values[:, row != 0] * row[row != 0]).sum(axis=1) - constraint.bound
+        return violations
 
     def to_native(self, unit: Array) -> Array:
-        low, high = self.bounds
-        return np.minimum(low + unit * (high - low), high)
+        return self.domain.to_native(unit)
 
     def to_unit(self, native: Array) -> Array:
-        low, high = self.bounds
-        return (native - low) / (high - low)
+        return self.domain.to_unit(native)
+
+    def named(self, native_row: ArrayLike) -> dict[str, Any]:
+        """One point by name, in the user's types."""
+        return {name: column.tolist()[0] for name, column in self._columns(native_row).items()}
+
+    def frame(self, native_rows: ArrayLike) -> "pd.DataFrame":
+        """n points, with a column in the user's type for each variable."""
+        import pandas as pd
+
+        columns = self._columns(native_rows).items()
+        return pd.DataFrame({name: pd.Series(column, dtype=column.dtype) for name, column in columns})
+
+    def _columns(self, native_rows: ArrayLike) -> dict[str, Any]:
+        rows = np.array(native_rows, dtype=float).reshape(-1, len(self.variables))
+        return {name: variable.typed(column) for (name, variable), column in zip(self.variables.items(), rows.T)}
+
+    @cached_property
+    def _parsed(self) -> tuple[list[Constraint], list[Constraint]]:
+        return _parsed(self.constraints, self.variables, self.objectives)
+
+    @cached_property
+    def _whole_domain(self) -> Domain:
+        return _domain(self.variables, self._parsed[0])
+
+    # Pydantic takes what is cached for fields: it would compare it, list it, and copy it beside changed fields.
 
     def __eq__(self, other: object) -> bool:
-        """By fields alone: pydantic would also compare the cached arrays."""
         return isinstance(other, Space) and self.model_dump_json() == other.model_dump_json()
+
+    def __iter__(self) -> Generator[tuple[str, Any], None, None]:
+        yield from ((name, getattr(self, name)) for name in self.model_dump())
+
+    def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
+        copy = self.model_validate(dict(self) | dict(update or {}))
+        copy._candidates = self._candidates
+        return copy

@@ -7,13 +7,13 @@ from typing import ClassVar
 import numpy as np
 from pydantic import Field
 
-from hedgerow import numerics
 from hedgerow.contracts.context import Context
 from hedgerow.contracts.count import Count, resolve_count
 from hedgerow.contracts.proposal import Proposal
 from hedgerow.contracts.strategy import ModelBased
 from hedgerow.contracts.surrogate import Model
-from hedgerow.numerics.arrays import Array, Indices
+from hedgerow.domain.domain import Domain
+from hedgerow.numerics.arrays import Array
 
 _CHUNK = 1024  # points scored at once, so that their correlations stay in cache
 _APART = 1e-5  # searches that end closer than this, in every variable, have found the same point
@@ -64,19 +64,7 @@ class Score:
 
         Pass their `values` where they are known already.
         """
-        values = self.survey(candidates) if values is None else values
-        starts = candidates[np.argsort(-values, kind="stable")[:restarts]]
-        # The search's tolerances suit numbers near 1, so a large offset is taken off and a tiny spread is stretched.
-        finite = values[np.isfinite(values)]
-        top, spread = (finite.max(), np.ptp(finite)) if len(finite) else (0.0, 0.0)
-        offset, unit = top if abs(top) > spread else 0.0, spread if 1e-100 < spread < 1 else 1.0
-
-        def negated(points: Array, which: Indices) -> tuple[Array, Array]:
-            values, gradients = self.with_gradients(points)
-            return (offset - values) / unit, gradients / -unit
-
-        points, losses = numerics.minimize_each(negated, starts)
-        return points[losses.argmin()], float(offset - unit * losses.min())
+        return Domain.box(candidates.shape[1]).maximize(self, candidates, restarts, values=values)
 
 
 def believer_batch(model: Model, q: int, pick: Callable[[Model], Array]) -> Array:

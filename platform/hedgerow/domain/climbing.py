@@ -1,0 +1,104 @@
+"""The multi-start search for the best legal point. It works on losses, which are scores negated and scaled."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Protocol, Self
+
+import numpy as np
+
+from hedgerow.numerics.arrays import Array, Indices
+
+_MAX_MOVES = 32  # between neighbours, from one start
+_MAX_ALTERNATIONS = 3  # of moves and gradient steps
+_NEAR, _SAME_LOSS = 1e-3, 1e-7  # a search that stops so near a taken point, at its loss, has found that point
+
+
+class Scored(Protocol):
+    """What the search needs of a `hedgerow.Score`."""
+
+    def survey(self, points: Array) -> Array: ...
+
+    @property
+    def with_gradients(self) -> Callable[[Array], tuple[Array, Array]]: ...
+
+
+@dataclass(frozen=True)
+class Loss:
+    """(offset − score) / unit, and how long to follow its gradient."""
+
+    score: Scored
+    offset: float
+    unit: float
+    iterations: int
+    tolerance: float
+
+    @classmethod
+    def of(cls, score: Scored, values: Array, iterations: int, tolerance: float) -> Self:
+        """Tolerances suit numbers near 1, so the values' offset is taken off if large, and a tiny spread stretched."""
+        finite = values[np.isfinite(values)]
+        top, spread = (finite.max(), np.ptp(finite)) if len(finite) else (0.0, 0.0)
+        return cls(
+            score, top if abs(top) > spread else 0.0, spread if 1e-100 < spread < 1 else 1.0, iterations, tolerance
+        )
+
+    def from_scores(self, values: Array) -> Array:
+        return np.fmin((self.offset - values) / self.unit, np.inf)  # NaN is the worst
+
+    def to_score(self, loss: float) -> float:
+        return float(self.offset - self.unit * loss)
+
+    def __call__(self, points: Array) -> Array:
+        return self.from_scores(self.score.survey(points))
+
+    def with_gradients(self, points: Array) -> tuple[Array, Array]:
+        values, gradients = self.score.with_gradients(points)
+        return (self.offset - values) / self.unit, gradients / -self.unit
+
+
+def climb(
+    loss: Loss,
+    starts: Array,
+    losses: Array,
+    neighbours: Callable[[Array], tuple[Array, Indices]],
+    polish: Callable[[Loss, Array], tuple[Array, Array]],
+) -> tuple[Array, Array]:
+    """Alternate moves to the best neighbour and gradient steps, from k starts in step, until no move helps.
+
+    Returns the points met and their losses, with those that the gradient steps reached first.
+    """
+    points, losses = starts.copy(), losses.copy()
+    met: list[tuple[Array, Array]] = []
+    active = np.arange(len(points))
+    for alternation in range(_MAX_ALTERNATIONS):
+        moving, moved = active, np.zeros(len(points), dtype=bool)
+        for _ in range(_MAX_MOVES):
+            around, owners = neighbours(points[moving])
+            if not len(around):
+                break
+            met.append((around, theirs := loss(around)))
+            order = np.lexsort((theirs, owners))
+            best = order[np.unique(owners[order], return_index=True)[1]]
+            best = best[theirs[best] < losses[moving[owners[best]]]]
+            moving = moving[owners[best]]
+            points[moving], losses[moving], moved[moving] = around[best], theirs[best], True
+            if not len(moving):
+                break
+        active = np.flatnonzero(moved) if alternation else active
+        if not len(active):
+            break
+        met.insert(0, polish(loss, points[active]))
+        points[active], losses[active] = met[0]
+    return np.vstack([each for each, _ in met]), np.concatenate([each for _, each in met])
+
+
+def ends_at(taken: Array, loss: Loss, point: Array, its_loss: float) -> bool:
+    """Whether a search that ended at this point was on its way to the nearest of the taken ones.
+
+    Searches stop a little short of a peak, so one at a taken point would otherwise give its near copy.
+    """
+    if not len(taken):
+        return False
+    distances = np.square(taken - point).sum(axis=1)
+    return bool(
+        distances.min() < _NEAR**2 and np.isclose(loss(taken[distances.argmin(), None])[0], its_loss, 0, _SAME_LOSS)
+    )

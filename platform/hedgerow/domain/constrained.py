@@ -1,0 +1,117 @@
+"""A domain in which linear constraints tie some of the variables together."""
+
+import math
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from hedgerow import numerics
+from hedgerow.domain.candidates import Candidates
+from hedgerow.domain.climbing import Loss
+from hedgerow.domain.constraints import Constraint
+from hedgerow.domain.domain import Domain, Mask, combinations
+from hedgerow.domain.linear import Linear
+from hedgerow.domain.polytope import EMPTY, Polytope
+from hedgerow.domain.variables import Discrete, Variable
+from hedgerow.numerics.arrays import Array, Indices
+
+_BAND = 1e-9  # SLSQP keeps this far inside an inequality, and this close to an equality
+
+
+class Constrained(Domain):
+    """The tied variables have a domain of their own, the `block`: the list of their legal rows if it can be made, and
+    otherwise a polytope. The other variables vary freely."""
+
+    def __init__(self, variables: dict[str, Variable], constraints: Sequence[Constraint]) -> None:
+        super().__init__(list(variables.values()))
+        self.linear = Linear.of(constraints, variables)
+        self.tied = np.count_nonzero(self.linear.matrix, axis=0) > 0  # d
+        tied = {name: variable for (name, variable), is_tied in zip(variables.items(), self.tied) if is_tied}
+        self.block = _block(list(tied.values()), Linear.of(constraints, tied))
+
+    @property
+    def is_box(self) -> bool:
+        return False
+
+    @property
+    def size(self) -> int | None:
+        if self.block.size is None or len(self.continuous):
+            return None
+        return self.block.size * math.prod(each.count for j, each in self.discrete.items() if not self.tied[j])
+
+    def project(self, points: Array) -> Array:
+        points = self._snapped(points)
+        points[:, self.tied] = self.block.project(points[:, self.tied])
+        return points
+
+    def contains(self, points: Array) -> Mask:
+        return super().contains(points) & self.linear.holds(self.to_native(points))
+
+    def sample(self, n: int, rng: np.random.Generator) -> Array:
+        points = super().sample(n, rng)
+        points[:, self.tied] = self.block.sample(n, rng)
+        return points
+
+    def _neighbours(self, points: Array) -> tuple[Array, Indices]:
+        """Beside the legal moves of one variable: the nearest rows of a listed block, or else short moves for which
+        the other tied variables make up."""
+        moves, owners = super()._neighbours(points)
+        legal = self.contains(moves)
+        if isinstance(self.block, Candidates):
+            rows, others = self.block._neighbours(points[:, self.tied])
+            more = points[others]
+            more[:, self.tied] = rows
+        else:
+            broken = np.flatnonzero(~legal)
+            lengths = np.abs(moves - points[owners]).sum(axis=1)
+            short = broken[np.argsort(lengths[broken], kind="stable")[: 2 * len(self.discrete) * len(points)]]
+            more, others = self.project(moves[short]), owners[short]
+        return np.vstack([moves[legal], more]), np.concatenate([owners[legal], others])
+
+    def _polish(self, loss: Loss, starts: Array) -> tuple[Array, Array]:
+        """SLSQP, where the constraints bind continuous variables."""
+        block, linear = self.block, self.linear
+        if not isinstance(block, Polytope) or not len(block.continuous):
+            return super()._polish(loss, starts)
+        # Each row that SLSQP can affect, at a length near 1; an equality is two opposite rows.
+        lengths = np.abs(linear.matrix * np.ptp(self.bounds, axis=0))[:, self.continuous].max(axis=1)
+        rows = np.concatenate([np.flatnonzero(lengths), np.flatnonzero(lengths * linear.is_equality)])
+        factors = np.where(np.arange(len(rows)) < np.count_nonzero(lengths), -1, 1) / lengths[rows]
+        band = np.where(linear.is_equality[rows], _BAND, -_BAND)
+
+        def loss_and_room(points: Array) -> tuple[Array, Array]:
+            values, gradients = loss.with_gradients(points)
+            native, slopes = self.to_native(points), np.zeros(points.shape)
+            slopes[:, self.tied] = block.slopes(native[:, self.tied])
+            room = factors * linear.excess(native)[:, rows] + band  # p × rows, ≥ 0 where legal
+            normals = factors[:, None] * linear.matrix[rows] * slopes[:, None]  # p × rows × d
+            return np.column_stack([values, room]), np.concatenate([gradients[:, None], normals], axis=1)
+
+        points = starts.copy()
+        points[:, self.continuous] = numerics.minimize_each_constrained(
+            self._in_continuous(loss_and_room, starts), starts[:, self.continuous], loss.iterations, loss.tolerance
+        )
+        points = self.project(points)
+        return points, loss(points)
+
+    def _all_points(self) -> Array:
+        free = np.flatnonzero(~self.tied)
+        rows = combinations([self.block._all_points(), *(self.levels(j)[:, None] for j in free.tolist())])
+        return rows[:, np.argsort(np.concatenate([np.flatnonzero(self.tied), free]))]
+
+
+def _block(variables: list[Variable], linear: Linear) -> Domain:
+    discrete = [variable for variable in variables if isinstance(variable, Discrete)]
+    rows = linear.solutions(discrete) if len(discrete) == len(variables) else None
+    if rows is None:
+        return Polytope(variables, linear)
+    if not len(rows):
+        raise ValueError(EMPTY)
+    return Candidates(variables, rows)
+
+
+@lru_cache(maxsize=16)
+def constrained(variables: tuple[tuple[str, Variable], ...], constraints: tuple[Constraint, ...]) -> Constrained:
+    """Kept, since problems make their space anew at every call. Raises ValueError if there is no legal point."""
+    return Constrained(dict(variables), constraints)
