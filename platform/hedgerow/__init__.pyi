@@ -1,8 +1,8 @@
 from . import analysis as analysis
 from . import numerics as numerics
 from .checks.conformance import check as check
-from .contracts.context import Advice as Advice
 from .contracts.context import Context as Context
+from .contracts.context import Nomination as Nomination
 from .contracts.context import inferred_reference as inferred_reference
 from .contracts.count import Count as Count
 from .contracts.count import resolve_count as resolve_count

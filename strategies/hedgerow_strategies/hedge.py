@@ -6,7 +6,19 @@ from typing import Any, Literal, cast
 import numpy as np
 from pydantic import Field, ValidationInfo, field_validator
 
-from hedgerow import Advice, Array, Context, Gp, MemberReport, Model, ModelBased, Proposal, Setting, Strategy, numerics
+from hedgerow import (
+    Array,
+    Context,
+    Gp,
+    MemberReport,
+    Model,
+    ModelBased,
+    Nomination,
+    Proposal,
+    Setting,
+    Strategy,
+    numerics,
+)
 from hedgerow_strategies.qhax import decline_many_objectives, denoised_front, reference_beyond
 
 
@@ -42,12 +54,12 @@ class MoHedge(ModelBased):
     def propose(self, context: Context) -> Proposal:
         count, d = len(self.members), context.n_variables
         last = context.state or {"states": [None] * count, "histories": [[]] * count, "gains": [0] * count, "t": 0}
-        model, advice = context.surrogate(self.surrogate), context.consult(self.members, last["states"])
-        if all(each.error for each in advice):
-            raise RuntimeError(f"every member failed; {self.members[0].name} with:\n{advice[0].error}")
-        batches = [np.empty((0, d)) if each.proposal is None else each.proposal.points for each in advice]
+        model, nominations = context.surrogate(self.surrogate), context.consult(self.members, last["states"])
+        if all(each.error for each in nominations):
+            raise RuntimeError(f"every member failed; {self.members[0].name} with:\n{nominations[0].error}")
+        batches = [np.empty((0, d)) if each.proposal is None else each.proposal.points for each in nominations]
         state = last | {
-            "states": [each.proposal.state if each.proposal else old for each, old in zip(advice, last["states"])],
+            "states": [each.proposal.state if each.proposal else old for each, old in zip(nominations, last["states"])],
             "t": last["t"] + 1,
         }
         if self.reward == "recomputed":
@@ -59,13 +71,13 @@ class MoHedge(ModelBased):
             gains, rewards = np.array(last["gains"], float), self._hypervolumes(model, batches, over_front=True)
             exponents = np.sqrt(8 * np.log(count) / state["t"]) * gains
             state["gains"] = gains + rewards / (rewards.max() or 1)
-        exponents[[bool(each.error) for each in advice]] = -np.inf
+        exponents[[bool(each.error) for each in nominations]] = -np.inf
         weights = np.exp(exponents - exponents.max())
         probabilities = weights / weights.sum()
 
         drawn = context.rng.choice(count, size=context.q, p=probabilities)
         names = _names(self.members)
-        reports = [_report(*member) for member in zip(names, gains, probabilities, advice, batches)]
+        reports = [_report(*member) for member in zip(names, gains, probabilities, nominations, batches)]
         return Proposal(_without_repeats([batches[k] for k in drawn]), [names[k] for k in drawn], {}, state, reports)
 
     def _hypervolumes(self, model: Model, sets: list[Array], over_front: bool) -> Array:
@@ -92,14 +104,14 @@ def _names(members: Sequence[Strategy]) -> list[str]:
     return [name if names.count(name) == 1 else f"{name} #{k}" for k, name in enumerate(names, 1)]
 
 
-def _report(name: str, gain: float, probability: float, advice: Advice, batch: Array) -> MemberReport:
+def _report(name: str, gain: float, probability: float, nomination: Nomination, batch: Array) -> MemberReport:
     return MemberReport(
         member=name,
         gain=float(gain),
         probability=float(probability),
-        seconds=advice.seconds,
+        seconds=nomination.seconds,
         nominations=batch.tolist(),
-        error=advice.error,
+        error=nomination.error,
     )
 
 

@@ -11,8 +11,9 @@ import numpy as np
 from hedgerow.contracts.problem import Problem
 from hedgerow.contracts.strategy import Setting, Strategy
 from hedgerow.domain.space import Space
+from hedgerow.loop.checking import REPEATED
 from hedgerow.loop.evaluating import evaluate
-from hedgerow.loop.proposing import REPEATED, propose
+from hedgerow.loop.proposing import propose
 from hedgerow.loop.workers import Workers
 from hedgerow.numerics.arrays import Array
 
@@ -46,8 +47,8 @@ class _Round:
         reference = None if self.reference is None else (self.reference * ones * self.unit + self.offset).tolist()
         space = Space.box([-1] * _VARIABLES, [2] * _VARIABLES, len(ones), reference)
         options: dict[str, Any] = {"round": self.number, "state": self.state, "pending": self.pending}
-        proposal, state, bench = propose(strategy, space, self.x, y, q=self.q, seed=0, remaining=12, **options)
-        return proposal.points, state, bench.ledger.fallbacks
+        proposal, state, services = propose(strategy, space, self.x, y, q=self.q, seed=0, remaining=12, **options)
+        return proposal.points, state, services.accounts.fallbacks
 
     def points(self, strategy: Strategy) -> Array:
         return self.proposal(strategy)[0]

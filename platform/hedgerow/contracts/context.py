@@ -1,30 +1,27 @@
 """All that a strategy may see and use in one round."""
 
-import zlib
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Protocol, TypeVar
+from typing import Any, Literal, Protocol, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hedgerow.contracts.proposal import Proposal
 from hedgerow.contracts.strategy import Strategy
+from hedgerow.contracts.streams import stream
 from hedgerow.contracts.surrogate import Model, Surrogate
-from hedgerow.numerics.arrays import Array
+from hedgerow.domain.domain import Domain
+from hedgerow.numerics.arrays import Array, Indices
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-
-
-def stream(seed: int, round: int, *path: int | str) -> np.random.Generator:
-    """The random stream of one purpose in one round."""
-    key = [zlib.crc32(step.encode()) if isinstance(step, str) else step for step in path]
-    return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(round, *key)))
+Subject = Literal["objectives", "violations"]  # of a model
 
 
 @dataclass(frozen=True)
-class Advice:
+class Nomination:
     """A member's answer: its proposal, or else the traceback of what it raised."""
 
     proposal: Proposal | None
@@ -35,9 +32,9 @@ class Advice:
 class Services(Protocol):
     """What the round logic does for a context."""
 
-    def surrogate(self, context: "Context", spec: Surrogate) -> Model: ...
-    def map(self, context: "Context", function: Callable[[Item], Result], items: list[Item]) -> list[Result]: ...
-    def consult(self, context: "Context", members: Sequence[Strategy], states: Sequence[Any]) -> list[Advice]: ...
+    def model(self, spec: Surrogate, subject: Subject, rows: Indices | None, name: str | None) -> Model: ...
+    def map(self, function: Callable[[Item], Result], items: list[Item], seed: int) -> list[Result]: ...
+    def consult(self, members: Sequence[Strategy], contexts: Sequence["Context"]) -> list[Nomination]: ...
     def fallback(self, reason: str) -> None: ...
     def remaining(self) -> int | None: ...
 
@@ -46,11 +43,15 @@ class Services(Protocol):
 class Context:
     """Inputs lie in the unit cube and objectives are minimised. Arrays are read-only."""
 
-    x: Array  # n × d observed inputs, oldest first; n ≥ 2
+    x: Array  # n × d observed inputs, oldest first; n ≥ 2. Those of earlier data may lie outside the domain
     y: Array  # n × M observed values, noise included
+    violations: Array  # n × K, of the constraints on outcomes; a point is feasible where all are ≤ 0
     pending: Array  # points being evaluated
     failed: Array  # points whose evaluation failed
+    taken: Array  # all of these points, and those with only some of their values
     q: int  # how many points to propose
+    domain: Domain  # where they may lie
+    noisy: bool  # whether an observed point is worth evaluating again
     bounds: Array  # 2 × d native bounds
     reference: Array | None  # the problem's reference point (M), if it declares one
     state: Any  # the last proposal's state, or None
@@ -66,6 +67,11 @@ class Context:
     @property
     def n_objectives(self) -> int:
         return self.y.shape[1]
+
+    @property
+    def feasible(self) -> NDArray[np.bool_]:
+        """Which of the n observations meet the constraints."""
+        return self.violations.max(axis=1, initial=0) <= 0
 
     @property
     def remaining(self) -> int | None:
@@ -84,20 +90,40 @@ class Context:
         """A fresh generator that gives the same numbers in every round of the run."""
         return stream(self.seed, 0, *self.path, "run")
 
-    def surrogate(self, spec: Surrogate | str | dict[str, Any] = "gp") -> Model:
-        """The fitted model. It is fitted once a round, steers away from failed points and believes pending ones."""
-        return self.services.surrogate(self, spec if isinstance(spec, Surrogate) else Surrogate.model_validate(spec))
+    def surrogate(self, spec: Any = "gp", rows: Any = None, name: str | None = None) -> Model:
+        """The model of the objectives. It is fitted once a round, avoids failures and believes pending points.
+
+        `rows` (positions or a mask) restricts it to some of `x`. Such a model starts its fit from that of the last
+        round's model with the same `name`, and afresh without one.
+        """
+        return self._model(spec, "objectives", rows, name)
+
+    def constraint_model(self, spec: Any = "gp", rows: Any = None, name: str | None = None) -> Model:
+        """The same for the K `violations`."""
+        return self._model(spec, "violations", rows, name)
+
+    def _model(self, spec: Any, subject: Subject, rows: Any, name: str | None) -> Model:
+        spec = spec if isinstance(spec, Surrogate) else Surrogate.model_validate(spec)
+        model = self.services.model(spec, subject, None if rows is None else np.arange(len(self.x))[rows], name)
+        if len(self.pending) and id(model) not in self._believing:
+            self._believing[id(model)] = model.believe(self.pending)
+        return self._believing.get(id(model), model)
+
+    @cached_property
+    def _believing(self) -> dict[int, Model]:
+        return {}
 
     def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
         """`[function(item) for item in items]`, as Ray tasks where that pays.
 
         The function must not use the context, or change anything outside itself: put seeds into the items.
         """
-        return self.services.map(self, function, list(items))
+        return self.services.map(function, list(items), int(self.rng.integers(2**63)))
 
-    def consult(self, members: Sequence[Strategy], states: Sequence[Any]) -> list[Advice]:
+    def consult(self, members: Sequence[Strategy], states: Sequence[Any]) -> list[Nomination]:
         """A full batch from each member, given its own last state. They run concurrently, on Ray actors."""
-        return self.services.consult(self, members, states)
+        contexts = [replace(self, state=state, path=(*self.path, k)) for k, state in enumerate(states)]
+        return self.services.consult(members, contexts)
 
     def fallback(self, reason: str) -> None:
         """Record that the method could not do what it normally does. Fallbacks are stored, counted and shown."""
@@ -108,7 +134,7 @@ class Context:
         if (missing := self.q - len(points)) <= 0:
             return points
         self.fallback("too few candidates: filled uniformly")
-        return np.vstack([np.reshape(points, (-1, self.n_variables)), self.rng.random((missing, self.n_variables))])
+        return np.vstack([np.reshape(points, (-1, self.n_variables)), self.domain.sample(missing, self.rng)])
 
     def reference_or_inferred(self) -> Array:
         """The problem's reference point or, without one, the worst observed values moved out by 10% of their range."""

@@ -1,7 +1,7 @@
 """The base of strategies, problems, surrogates and searches: frozen options that know their own type."""
 
-import importlib
 import importlib.util
+import pkgutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Annotated, Any, ClassVar, Self
@@ -81,7 +81,7 @@ class Part(BaseModel):
 
     kind: ClassVar[str]
     version: ClassVar[int] = 1  # built-ins raise it whenever their results change
-    requires: ClassVar[tuple[str, ...]] = ()  # modules to check before launch and to import outside the timings
+    requires: ClassVar[tuple[str, ...]] = ()  # modules or public names, loaded before the clock starts
     extra: ClassVar[str | None] = None  # Hedgerow's extra that installs them
     incidental: ClassVar[tuple[str, ...]] = ("label",)  # options that are no part of a run's identity
 
@@ -163,7 +163,7 @@ class Part(BaseModel):
     def prepare(self) -> None:
         """Load what this part needs. Called before the clock starts."""
         for module in self.requires:
-            importlib.import_module(module)
+            pkgutil.resolve_name(module)
 
 
 def _plain(value: Any) -> Any:

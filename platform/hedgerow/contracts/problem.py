@@ -2,6 +2,8 @@
 
 from typing import Any, ClassVar, Self
 
+import numpy as np
+
 from hedgerow.contracts.part import Part
 from hedgerow.domain.space import Space
 from hedgerow.numerics.arrays import Array
@@ -17,12 +19,34 @@ class Problem(Part):
         raise NotImplementedError(f"{type(self).__name__} must define space()")
 
     def evaluate(self, x: Array) -> Array:
-        """n × d inputs → n × M noise-free values. NaN, infinity or an exception marks a failed evaluation."""
+        """n × d inputs → n × M values. NaN, infinity or an exception marks a failed evaluation."""
         raise NotImplementedError(f"{type(self).__name__} must define evaluate(x)")
 
     def measure(self, x: Array) -> tuple[Array, dict[str, Array]]:
-        """The values with any extra metrics (n each), which are stored but hidden from strategies."""
+        """The values with any extra metrics (n each), which are stored but hidden from strategies.
+
+        The outcomes that the space's constraints name are returned among them.
+        """
         return self.evaluate(x), {}
+
+    def noise_free(self) -> bool | None:
+        """Whether a point always gives the same values; None if that is not known.
+
+        Only with False may a point be evaluated twice, and only with True do reports call the values noise-free.
+        """
+        return None
+
+    def truth(self, x: Array) -> Array | None:
+        """For a noisy problem that knows them, the n × M noise-free values, on which runs are then scored."""
+        return None
+
+    def duration(self, x: Array) -> Array:
+        """n factors on the study's simulated `durations`, where some points take longer than others."""
+        return np.ones(len(x))
+
+    def simulator(self) -> Any:
+        """All that decides a point's values. Problems that agree in it share their stored evaluations."""
+        return self
 
     def is_cheap(self) -> bool:
         """Cheap batches are evaluated in one call. Otherwise each point is a task, and is stored at once."""

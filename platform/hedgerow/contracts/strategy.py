@@ -21,12 +21,17 @@ class Setting:
     n_variables: int
     n_objectives: int
     batch_size: int
+    n_constraints: int = 0  # on outcomes; those on variables alone belong to the domain
+    is_box: bool = True  # whether every point of the unit cube is legal
+    has_pending: bool = False  # whether it is asked while evaluations are under way
+    budget: int = 0  # the most points that it will see
 
 
 class Strategy(Part):
     """Write `propose`. Fields are options; anything else that must outlive a round goes into `Proposal.state`."""
 
     kind: ClassVar[str] = "strategy"
+    supports: ClassVar[frozenset[str]] = frozenset()  # "constraints", if it takes `context.violations` into account
 
     def propose(self, context: "Context") -> Array | Proposal:
         """`context.q` points of the unit cube, q × d."""
@@ -35,6 +40,10 @@ class Strategy(Part):
     def decline(self, setting: Setting) -> str | None:
         """Why this strategy cannot run in that setting, if it cannot."""
         return None
+
+    def abilities(self) -> frozenset[str]:
+        """`supports`, for this instance. A strategy made of others supports what all of them do."""
+        return self.supports
 
     def consulted(self) -> tuple["Strategy", ...]:
         """The members that it passes to `context.consult`, so that cores can be set aside for them."""
@@ -47,10 +56,16 @@ class Strategy(Part):
         return FunctionStrategy.model_validate({"call": code, **options}, context=context)
 
 
-def objection(strategy: Strategy, setting: Setting, points: int) -> str | None:
-    """Why the strategy cannot run in that setting with so many points, if it cannot."""
-    limits = [part.max_points for part in strategy.parts() if isinstance(part, Surrogate) and points > part.max_points]
-    return strategy.decline(setting) or (f"its surrogate takes at most {min(limits):,} points" if limits else None)
+def why_declined(strategy: Strategy, setting: Setting) -> str | None:
+    """Why the strategy cannot run in that setting, if it cannot: by its own word, its abilities or its models."""
+    if reason := strategy.decline(setting):
+        return reason
+    if setting.n_constraints and "constraints" not in strategy.abilities():
+        return "it does not handle constraints on outcomes"
+    limits = [part.max_points for part in strategy.parts() if isinstance(part, Surrogate)]
+    if limits and setting.budget > min(limits):
+        return f"its surrogate takes at most {min(limits):,} points"
+    return None
 
 
 class ModelBased(Strategy):

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 import psutil
 
-from hedgerow.contracts.context import stream
+from hedgerow.contracts.streams import stream
 from hedgerow.loop.evaluating import evaluate
 from hedgerow.loop.isolation import one_thread
 from hedgerow.loop.job import Job

@@ -8,9 +8,9 @@ from functools import partial
 
 import numpy as np
 
-from hedgerow.contracts.context import stream
 from hedgerow.contracts.problem import Problem
 from hedgerow.contracts.proposal import to_json
+from hedgerow.contracts.streams import stream
 from hedgerow.loop.isolation import seeded
 from hedgerow.loop.job import Row
 from hedgerow.loop.workers import Workers, cpu_clock

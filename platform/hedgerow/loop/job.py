@@ -6,9 +6,9 @@ from typing import Any, Literal
 import numpy as np
 
 from hedgerow import numerics
-from hedgerow.contracts.context import stream
 from hedgerow.contracts.problem import Problem
 from hedgerow.contracts.strategy import Strategy
+from hedgerow.contracts.streams import stream
 from hedgerow.numerics.arrays import Array
 
 Row = dict[str, Any]  # one event of the store's log

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from hedgerow import numerics
-from hedgerow.contracts.context import stream
 from hedgerow.contracts.proposal import to_json
+from hedgerow.contracts.streams import stream
 from hedgerow.contracts.surrogate import Model
 from hedgerow.loop.evaluating import evaluate
 from hedgerow.loop.isolation import one_thread
@@ -97,7 +97,7 @@ class _Run:
                 "cpu_seconds": cpu_clock() - cpu,
                 "wall_seconds": time.perf_counter() - wall,
             }
-        proposal, state, bench = propose(
+        proposal, state, services = propose(
             job.strategy,
             self.space,
             self.x[:n],
@@ -107,23 +107,24 @@ class _Run:
             round=round,
             state=state,
             remaining=job.protocol.budget - n,
+            noisy=bool(job.protocol.noise),
             workers=self.workers,
         )
-        ledger = vars(bench.ledger).copy()
+        accounts = vars(services.accounts).copy()
         row = {
             "kind": "proposal",
             "position": round,
-            "cpu_seconds": cpu_clock() - cpu + ledger.pop("remote_seconds"),
+            "cpu_seconds": cpu_clock() - cpu + accounts.pop("remote_seconds"),
             "wall_seconds": time.perf_counter() - wall,
             "points": proposal.points.tolist(),
             "origins": proposal.origins,
             "state": state,
             "diagnostics": to_json(proposal.diagnostics) if proposal.diagnostics else None,
             "members": list(proposal.members) or None,
-            **ledger,
+            **accounts,
         }
-        if job.protocol.log_loss and bench.models:
-            row["log_loss"] = self.log_loss(next(iter(bench.models.values())))
+        if job.protocol.log_loss and services.models:
+            row["log_loss"] = self.log_loss(next(iter(services.models.values())))
         return row
 
     def log_loss(self, model: Model) -> list[float]:

@@ -20,7 +20,7 @@ def cpu_clock() -> float:
 
 
 @dataclass
-class Ledger:
+class Accounts:
     """What happened during one proposal, in whichever process."""
 
     fit_seconds: float = 0.0
@@ -31,7 +31,7 @@ class Ledger:
     read_budget: bool = False
     fallbacks: list[str] = field(default_factory=list)
 
-    def absorb(self, other: "Ledger") -> None:
+    def absorb(self, other: "Accounts") -> None:
         for name, value in vars(other).items():
             own = getattr(self, name)
             setattr(self, name, (own or value) if isinstance(own, bool) else own + value)
@@ -42,7 +42,7 @@ class Ledger:
 
 
 class Workers:
-    """Runs calls one after another. Other forms must give the same results, and enter their cost in the ledger."""
+    """Runs calls one after another. Other forms must give the same results, and enter their cost in the accounts."""
 
     parallelism = "inline"
 
@@ -51,12 +51,12 @@ class Workers:
         for part in strategy.parts():
             part.prepare()
 
-    def map(self, calls: Sequence[Callable[[], Result]], ledger: Ledger, kind: str) -> list[Result]:
+    def map(self, calls: Sequence[Callable[[], Result]], accounts: Accounts, kind: str) -> list[Result]:
         """Pieces of one search. Those of one `kind` cost about the same from round to round."""
         return [call() for call in calls]
 
     def consult(
-        self, members: Sequence[Strategy], calls: Sequence[Callable[["Workers"], Result]], ledger: Ledger
+        self, members: Sequence[Strategy], calls: Sequence[Callable[["Workers"], Result]], accounts: Accounts
     ) -> list[Result | str]:
         """Portfolio members, each given the workers that it may use. Text says why a member was lost."""
         return [call(self) for call in calls]

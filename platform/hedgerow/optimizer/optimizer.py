@@ -13,10 +13,10 @@ import pandas as pd
 from pydantic import BaseModel, Field
 
 from hedgerow import numerics
-from hedgerow.contracts.context import stream
 from hedgerow.contracts.count import Count, resolve_count
 from hedgerow.contracts.part import OPTIONS, explained
-from hedgerow.contracts.strategy import Setting, Strategy, objection
+from hedgerow.contracts.strategy import Setting, Strategy, why_declined
+from hedgerow.contracts.streams import stream
 from hedgerow.domain.space import Space
 from hedgerow.errors import InputError
 from hedgerow.loop.isolation import one_thread
@@ -90,7 +90,7 @@ class Optimizer:
             self._check_setting(rest)
             Workers().prepare(self.strategy)
             with one_thread():
-                proposal, self._state, bench = propose(
+                proposal, self._state, services = propose(
                     self.strategy,
                     self.space,
                     self._unit,
@@ -103,7 +103,7 @@ class Optimizer:
                     remaining=setup.budget and max(setup.budget - known - len(points), rest),
                 )
             self._round += 1
-            self.fallbacks += bench.ledger.fallbacks
+            self.fallbacks += services.accounts.fallbacks
             points = np.vstack([points, proposal.points])
         self._designed, self._pending = designed, np.vstack([self._pending, points])
         return pd.DataFrame(self.space.to_native(points), columns=self._variables)
@@ -200,8 +200,8 @@ class Optimizer:
         return points[rows], start + max(rows, default=-1) + 1
 
     def _check_setting(self, q: int) -> None:
-        setting = Setting(len(self._variables), len(self._objectives), q)
-        if reason := objection(self.strategy, setting, len(self._x) + len(self._pending)):
+        setting = Setting(len(self._variables), len(self._objectives), q, budget=len(self._x) + len(self._pending))
+        if reason := why_declined(self.strategy, setting):
             raise InputError(f"{self.strategy.name} declines: {reason}")
 
     def _points(self, x: Any) -> Array:

@@ -14,7 +14,7 @@ from hedgerow.contracts.count import resolve_count
 from hedgerow.contracts.part import brief
 from hedgerow.contracts.problem import Problem
 from hedgerow.contracts.search import Search
-from hedgerow.contracts.strategy import Setting, Strategy, objection
+from hedgerow.contracts.strategy import Setting, Strategy, why_declined
 from hedgerow.contracts.surrogate import Surrogate
 from hedgerow.loop.job import Job, Protocol
 from hedgerow.loop.provenance import versions
@@ -103,7 +103,9 @@ class Study:
         for (name, posed), (label, entry), q in product(self.problems.items(), self.strategies.items(), batch_sizes):
             space, budget = posed.info.space, posed.protocol.budget
             with self.document.at(*entry.place):
-                reason = objection(entry.part, Setting(len(space.variables), len(space.objectives), q), budget)
+                reason = why_declined(
+                    entry.part, Setting(len(space.variables), len(space.objectives), q, budget=budget)
+                )
             if reason:
                 declined.append(Declined(problem=name, strategy=label, batch_size=q, reason=reason))
         return declined

@@ -27,5 +27,5 @@ def one_round(strategy, x, y, q=2, reference=None, seed=0, pending=None):
     strategy = Strategy.model_validate(strategy)
     strategy.prepare()
     space = Space.box([0] * x.shape[1], [1] * x.shape[1], y.shape[1], reference)
-    proposal, _, bench = propose(strategy, space, x, y, q=q, seed=seed, round=1, state=None, pending=pending)
-    return proposal.points, bench.ledger.fallbacks
+    proposal, _, services = propose(strategy, space, x, y, q=q, seed=seed, round=1, state=None, pending=pending)
+    return proposal.points, services.accounts.fallbacks

@@ -126,20 +126,20 @@ def test_single_objective_criteria_can_be_catalysed(name):
 
 @pytest.mark.parametrize("spec", ["saf", catalyst("saf")])
 def test_a_greedy_score_does_not_fill_a_batch_with_one_point(spec):
-    proposal, _, bench = one_round(spec, *sample(1, n=30), q=3)
-    assert pdist(proposal.points).min() > 1e-2 and len(bench.ledger.fallbacks) == 2
+    proposal, _, services = one_round(spec, *sample(1, n=30), q=3)
+    assert pdist(proposal.points).min() > 1e-2 and len(services.accounts.fallbacks) == 2
 
 
 def test_a_catalyst_joins_a_portfolio():
     members = [catalyst("ehvi"), catalyst("saf", "predefined"), "random"]
-    proposal, _, bench = one_round({"use": "mo-hedge", "members": members}, *sample(), q=2)
+    proposal, _, services = one_round({"use": "mo-hedge", "members": members}, *sample(), q=2)
     assert [len(member["nominations"]) for member in proposal.members] == [2, 2, 2]
-    assert len(bench.models) == 1 and not bench.ledger.fallbacks
+    assert len(services.models) == 1 and not services.accounts.fallbacks
 
 
 @pytest.mark.parametrize("spec", [Nowhere, catalyst(Nowhere)])
 def test_a_criterion_that_is_nowhere_finite_is_a_counted_fallback(spec):
-    assert one_round(spec, *sample())[2].ledger.fallbacks == ["the criterion is nowhere finite: sampled uniformly"]
+    assert one_round(spec, *sample())[2].accounts.fallbacks == ["the criterion is nowhere finite: sampled uniformly"]
 
 
 @every_variant
@@ -147,8 +147,8 @@ def test_batches_are_repeatable_and_avoid_pending_and_failed_points(spec):
     x, y = sample(3)
     y[:2] = np.nan
     pending = points(spec, x, y)
-    proposal, _, bench = one_round(spec, x, y, q=2, pending=pending)
-    assert pdist(np.vstack([x[:2], pending, proposal.points])).min() > 1e-3 and not bench.ledger.fallbacks
+    proposal, _, services = one_round(spec, x, y, q=2, pending=pending)
+    assert pdist(np.vstack([x[:2], pending, proposal.points])).min() > 1e-3 and not services.accounts.fallbacks
     np.testing.assert_array_equal(proposal.points, points(spec, x, y, q=2, pending=pending))
 
 

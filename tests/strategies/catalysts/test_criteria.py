@@ -123,4 +123,4 @@ def test_ehvi_declines_many_objectives_and_the_others_take_them():
     assert "at most 6" in Strategy.model_validate("ehvi").decline(Setting(10, 8, 1))
     for name in CRITERIA[1:]:
         assert Strategy.model_validate(name).decline(Setting(10, 8, 1)) is None
-        assert not one_round(name, *sample(8, d=9))[2].ledger.fallbacks
+        assert not one_round(name, *sample(8, d=9))[2].accounts.fallbacks

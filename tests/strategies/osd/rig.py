@@ -52,7 +52,7 @@ def drive(spec, function=bowls, rounds=4, q=3, x=None, reference=None, between=l
     x, state, fallbacks = design() if x is None else x, None, []
     for round in range(1, rounds + 1):
         between()
-        proposal, state, bench = step(spec, x, function(x), q, reference, round, state)
+        proposal, state, services = step(spec, x, function(x), q, reference, round, state)
         x = np.vstack([x, proposal.points])
-        fallbacks += bench.ledger.fallbacks
+        fallbacks += services.accounts.fallbacks
     return x, proposal, fallbacks

@@ -107,14 +107,14 @@ def test_no_direction_is_used_twice_before_all_are_used():
 
 def test_exhausted_candidates_are_topped_up_and_counted():
     x = design(12)
-    proposal, _, bench = step({"use": "mobo-osd", "directions": 2, "front_samples": 0}, x, bowls(x), q=4)
+    proposal, _, services = step({"use": "mobo-osd", "directions": 2, "front_samples": 0}, x, bowls(x), q=4)
     assert proposal.origins[2:] == ["uniform"] * 2
-    assert "too few candidates: filled uniformly" in bench.ledger.fallbacks
+    assert "too few candidates: filled uniformly" in services.accounts.fallbacks
 
 
 def test_pieces_give_the_same_bits_from_copies_in_any_order():
     class Elsewhere(Workers):
-        def map(self, calls, ledger, kind):
+        def map(self, calls, accounts, kind):
             self.pieces = len(calls)
             return [pickle.loads(pickle.dumps(call))() for call in calls[::-1]][::-1]
 

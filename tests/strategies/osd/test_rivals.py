@@ -42,9 +42,9 @@ def test_awkward_data_give_distinct_points(name, case):
 def test_pending_points_are_not_proposed_again(name):
     x = design()
     first, state, _ = step(ALL[name], x, bowls(x), q=4)
-    second, _, bench = step(ALL[name], x, bowls(x), q=5, round=2, state=state, pending=first.points)
+    second, _, services = step(ALL[name], x, bowls(x), q=5, round=2, state=state, pending=first.points)
     assert cdist(first.points, second.points).min() > 1e-6
-    assert not any("repeated" in reason for reason in bench.ledger.fallbacks)
+    assert not any("repeated" in reason for reason in services.accounts.fallbacks)
 
 
 @pytest.mark.parametrize("name", ALL)
@@ -90,8 +90,8 @@ def test_usemo_takes_the_largest_confidence_boxes_that_are_new():
             assert settings.population * settings.generations == 2500
             return numerics.Front(pool, objective(pool))
 
-    proposal, _, bench = step({"use": "usemo", "search": Fixed(), "surrogate": Gp()}, x, bowls(x))
-    [model] = bench.models.values()
+    proposal, _, services = step({"use": "usemo", "search": Fixed(), "surrogate": Gp()}, x, bowls(x))
+    [model] = services.models.values()
     assert (
         proposal.points.tolist()
         == sorted(pool[2::2].tolist(), key=lambda p: -model.predict(np.array([p]))[1].prod())[:3]

@@ -12,14 +12,14 @@ SURROGATE = {"use": "gp", "kernel": "matern", "noise": 1e-6}
 
 
 def play(strategy, x=X, y=Y, *, q=1, seed=0, state=None, pending=None, width=1):
-    """The proposal, the next state and the bench."""
+    """The proposal, the next state and the services."""
     spec = {"use": strategy} if isinstance(strategy, str) else strategy
     strategy = Strategy.model_validate({"surrogate": SURROGATE, **spec})
     space = Space.box([0] * x.shape[1], [width] * x.shape[1], 1)
     return propose(strategy, space, x, y, q=q, seed=seed, round=1, state=state, pending=pending)
 
 
-def predict(bench, points=GRID):
+def predict(services, points=GRID):
     """μ and σ, as flat arrays, of the model that the strategy used."""
-    (model,) = bench.models.values()
+    (model,) = services.models.values()
     return [each[:, 0] for each in model.predict(points)]

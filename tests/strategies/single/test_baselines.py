@@ -37,8 +37,8 @@ def lcb(mean, std, width=1):
     ],
 )
 def test_proposes_the_peak_of_its_formula(strategy, formula):
-    proposal, _, bench = play(strategy)
-    assert formula(*predict(bench, proposal.points))[0] >= formula(*predict(bench)).max() - 1e-6
+    proposal, _, services = play(strategy)
+    assert formula(*predict(services, proposal.points))[0] >= formula(*predict(services)).max() - 1e-6
 
 
 def score(name, width=1, **options):
@@ -87,8 +87,8 @@ def mace_criteria(mean, std):
 )
 def test_random_members_lie_all_over_the_true_front(strategy, criteria):
     rounds = [play(strategy, seed=seed) for seed in range(10)]
-    points, bench = np.vstack([each[0].points for each in rounds]), rounds[0][2]
-    chosen, grid = criteria(*predict(bench, points)), criteria(*predict(bench))
+    points, services = np.vstack([each[0].points for each in rounds]), rounds[0][2]
+    chosen, grid = criteria(*predict(services, points)), criteria(*predict(services))
     assert not (grid[:, None] > chosen + 1e-4).all(axis=2).any()
     assert np.ptp(points) > 0.02
 
@@ -106,8 +106,8 @@ def test_saweis_trend_equals_the_definition_over_the_whole_series():
 
 
 def test_saweis_regret_bound_and_verdict_on_its_point():
-    proposal, _, bench = play("sawei")
-    kappa, (mean, std), (seen, doubt) = np.sqrt(2 * np.log(T**2)), predict(bench), predict(bench, X)
+    proposal, _, services = play("sawei")
+    kappa, (mean, std), (seen, doubt) = np.sqrt(2 * np.log(T**2)), predict(services), predict(services, X)
     bound = (seen + kappa * doubt).min() - (mean - kappa * std).min()
     assert proposal.diagnostics["regret_bound"] == pytest.approx(bound, abs=1e-5)
     assert not proposal.state["explored"]
@@ -126,9 +126,9 @@ def test_a_batch_is_reproducible_and_apart_from_pending_and_failed_points(strate
     x = np.random.default_rng(0).random((9, 2))
     y = np.where(x[:, :1] > 0.8, np.nan, np.sin(6 * x[:, :1]) + (x[:, 1:] - 0.4) ** 2)
     pending = play(strategy, x, y, q=2, seed=1)[0].points
-    proposal, _, bench = play(strategy, x, y, q=3, pending=pending)
+    proposal, _, services = play(strategy, x, y, q=3, pending=pending)
     assert len(np.unique(np.vstack([pending, proposal.points]), axis=0)) == 5
-    assert not bench.ledger.fallbacks
+    assert not services.accounts.fallbacks
     assert np.array_equal(proposal.points, play(strategy, x, y, q=3, pending=pending)[0].points)
 
 

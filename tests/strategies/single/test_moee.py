@@ -36,20 +36,20 @@ def test_topsis_takes_a_zero_column_and_a_single_member():
 
 
 def test_exploits_the_lowest_mean():
-    proposal, _, bench = play("moee")
-    assert proposal.points[0] == pytest.approx(GRID[predict(bench)[0].argmin()], abs=1e-3)
+    proposal, _, services = play("moee")
+    assert proposal.points[0] == pytest.approx(GRID[predict(services)[0].argmin()], abs=1e-3)
 
 
 def test_the_ei_instantiation_exploits_the_first_term_of_ei():
-    proposal, _, bench = play({"use": "moee", "criteria": "ei"})
-    mean, std = predict(bench)
+    proposal, _, services = play({"use": "moee", "criteria": "ei"})
+    mean, std = predict(services)
     term = (Y.min() - mean) * norm.cdf(Y.min(), mean, std)
     assert proposal.points[0] == pytest.approx(GRID[term.argmax()], abs=1e-3)
 
 
 def test_when_stagnant_it_takes_the_topsis_member_of_the_true_front():
-    proposal, _, bench = play("moee", *STALLED)
-    benefits = np.column_stack(predict(bench)) * [-1, 1]
+    proposal, _, services = play("moee", *STALLED)
+    benefits = np.column_stack(predict(services)) * [-1, 1]
     front = hedgerow.numerics.nondominated(-benefits)
     assert proposal.points[0] == pytest.approx(GRID[front][topsis(benefits[front], (0.4, 0.6)).argmax()], abs=0.01)
 
@@ -74,8 +74,8 @@ def test_the_paper_explores_once_and_the_code_goes_on(rule, origins):
 
 @pytest.mark.parametrize("rule", ["code", "paper"])
 def test_only_the_code_swaps_a_greedy_winner_for_the_widest_deviation(rule):
-    proposal, _, bench = play({"use": "moee", "rule": rule, "weights": [1, 0]}, *STALLED)
-    mean, std = predict(bench)
+    proposal, _, services = play({"use": "moee", "rule": rule, "weights": [1, 0]}, *STALLED)
+    mean, std = predict(services)
     assert proposal.points[0] == pytest.approx(GRID[std.argmax() if rule == "code" else mean.argmin()], abs=2e-3)
 
 

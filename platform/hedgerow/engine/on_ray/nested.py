@@ -16,7 +16,7 @@ from hedgerow.contracts.problem import Problem
 from hedgerow.contracts.strategy import Strategy
 from hedgerow.contracts.surrogate import Surrogate
 from hedgerow.loop.isolation import one_thread
-from hedgerow.loop.workers import Ledger, Parallelism, Result, Workers, cpu_clock
+from hedgerow.loop.workers import Accounts, Parallelism, Result, Workers, cpu_clock
 from hedgerow.plugins.parcel import Parcel
 from hedgerow.plugins.sources import Snapshot
 
@@ -83,16 +83,16 @@ class RayTasks(Workers):
             self._counted = time.monotonic(), ray.available_resources().get("CPU", 0)
         return self._counted[1]
 
-    def map(self, calls: Sequence[Callable[[], Result]], ledger: Ledger, kind: str) -> list[Result]:
+    def map(self, calls: Sequence[Callable[[], Result]], accounts: Accounts, kind: str) -> list[Result]:
         pays = self.parallelism == "auto" and len(calls) > 1 and _piece_seconds.get(kind, 0) >= PIECE_SECONDS
         if self.parallelism == "nested" or (pays and self.idle_cores() >= 1):
             answers = ray.get([_piece.remote(Parcel((self.parts, call), self.sources)) for call in calls])
             results, seconds = [result for result, _ in answers], [each for _, each in answers]
-            ledger.tasks += len(calls)
-            ledger.add_remote(seconds)
+            accounts.tasks += len(calls)
+            accounts.add_remote(seconds)
         else:
             start = cpu_clock()
-            results = super().map(calls, ledger, kind)
+            results = super().map(calls, accounts, kind)
             seconds = [cpu_clock() - start]
         _piece_seconds[kind] = sum(seconds) / max(len(calls), 1)
         return results
@@ -110,13 +110,13 @@ class RayWorkers(RayTasks):
         self._on_actors(members, [_nothing] * len(members))
 
     def consult(
-        self, members: Sequence[Strategy], calls: Sequence[Callable[[Workers], Result]], ledger: Ledger
+        self, members: Sequence[Strategy], calls: Sequence[Callable[[Workers], Result]], accounts: Accounts
     ) -> list[Result | str]:
         if self.parallelism == "runs":
-            return super().consult(members, calls, ledger)
+            return super().consult(members, calls, accounts)
         answers = self._on_actors(members, calls)
-        ledger.actor_calls += len(calls)
-        ledger.add_remote([answer[1] for answer in answers if not isinstance(answer, str)])
+        accounts.actor_calls += len(calls)
+        accounts.add_remote([answer[1] for answer in answers if not isinstance(answer, str)])
         return [answer if isinstance(answer, str) else answer[0] for answer in answers]
 
     def _on_actors(
