@@ -13,6 +13,7 @@ import itertools
 import json
 import time
 import warnings
+from contextlib import contextmanager
 from pathlib import Path
 from types import SimpleNamespace
 from unittest import mock
@@ -29,7 +30,7 @@ from hedgerow import Gp, Space, Strategy
 from hedgerow.loop.isolation import one_thread
 from hedgerow.loop.proposing import propose
 from hedgerow.parts.botorch.twin import as_botorch
-from hedgerow_strategies.botorch.fused import entropy, optima
+from hedgerow_strategies.botorch.fused import entropy, improvement, optima
 
 Q = 3
 METHODS = ["qlognparego", "qlognehvi", "qhvkg", "qmojes"]
@@ -47,10 +48,13 @@ def observations(problem, n):
     return x, exact + 0.01 * np.abs(exact[:30].mean(axis=0)) * rng.standard_normal(exact.shape)
 
 
+@contextmanager
 def same_weights(objectives):
     """Makes qLogNParEGO draw the same Q weights on both sides, so that their batches can be compared."""
     weights = torch.tensor(np.random.default_rng(0).dirichlet(np.ones(objectives), Q))
-    return mock.patch.object(parego, "sample_simplex", side_effect=itertools.cycle(weights))
+    draw = mock.Mock(side_effect=itertools.cycle(weights[:, None]))
+    with mock.patch.object(parego, "sample_simplex", draw), mock.patch.object(improvement, "sample_simplex", draw):
+        yield
 
 
 def stock_round(method, x, y, reference):

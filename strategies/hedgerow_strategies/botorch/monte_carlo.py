@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
-from hedgerow import BotorchStrategy, Context, Gp, Setting, numerics
+from hedgerow import Array, BotorchStrategy, Context, Gp, Setting, numerics
 
 _MOST_STOCK_OBJECTIVES = 4  # beyond, BoTorch's own boxes and their autograd graph outgrow 2 GB
 _MOST_STOCK_BATCH = 6  # its qLogEHVI sums over all subsets of the batch
@@ -44,11 +44,18 @@ class _Sampled(BotorchStrategy):
         return SobolQMCNormalSampler(torch.Size([self.samples]))
 
 
-def _baseline(context: Context) -> Any:
+def _baseline(context: Context) -> Array:
     """The observed inputs, sorted, so that their order does not decide which gets which samples."""
-    import torch
+    return np.unique(context.x, axis=0)
 
-    return torch.tensor(np.unique(context.x, axis=0))
+
+def stock_arguments(model: Any, n_objectives: int) -> dict[str, Any]:
+    """Tells BoTorch's own classes that the outputs after the objectives are the slacks of constraints."""
+    from botorch.acquisition.multi_objective import IdentityMCMultiOutputObjective
+
+    constraints = [lambda samples, k=k: -samples[..., k] for k in range(n_objectives, model.num_outputs)]
+    objective = IdentityMCMultiOutputObjective(list(range(n_objectives)))
+    return {"objective": objective, "constraints": constraints or None}
 
 
 class QLogNParego(_Sampled, MultiObjective):
@@ -59,14 +66,17 @@ class QLogNParego(_Sampled, MultiObjective):
         return next(self.acquisitions(model, context))
 
     def acquisitions(self, model: Any, context: Context) -> Iterator[Any]:
+        import torch
+        from botorch.acquisition.multi_objective.parego import qLogNParEGO
+
         from hedgerow_strategies.botorch.fused import base, improvement
 
-        x, sampler = _baseline(context), self.sampler()
+        x, sampler, m = _baseline(context), self.sampler(), context.n_objectives
         while not base.is_twin(model):
-            yield improvement.StockParego(model, x, sampler=sampler, prune_baseline=True)
-        draws = improvement.pruning_draws(model, x.numpy(), context.rng)
+            yield qLogNParEGO(model, torch.tensor(x), sampler=sampler, prune_baseline=True, **stock_arguments(model, m))
+        draws = improvement.pruning_draws(model, x, context.rng)
         while True:
-            yield improvement.Parego(model, x, sampler, draws)
+            yield improvement.Parego(model, m, x, sampler, draws)
 
 
 class QLogNehvi(_Sampled, OnBoxes):
@@ -74,14 +84,16 @@ class QLogNehvi(_Sampled, OnBoxes):
 
     def acquisition(self, model: Any, context: Context) -> Any:
         import torch
+        from botorch.acquisition.multi_objective import qLogNoisyExpectedHypervolumeImprovement
 
         from hedgerow_strategies.botorch.fused import base, improvement
 
-        x, reference = _baseline(context), torch.tensor(-context.reference_or_inferred())
-        if not base.is_twin(model):
-            return improvement.StockNehvi(model, reference, x, self.sampler(), prune_baseline=True)
-        draws = improvement.pruning_draws(model, x.numpy(), context.rng)
-        return improvement.Nehvi(model, reference, x, self.sampler(), draws, context.fallback)
+        x, reference = _baseline(context), -context.reference_or_inferred()
+        if base.is_twin(model):
+            draws = improvement.pruning_draws(model, x, context.rng)
+            return improvement.Nehvi(model, reference, x, self.sampler(), draws, context.fallback)
+        options = stock_arguments(model, context.n_objectives) | {"sampler": self.sampler(), "prune_baseline": True}
+        return qLogNoisyExpectedHypervolumeImprovement(model, reference.tolist(), torch.tensor(x), **options)
 
 
 class QLogEhvi(_Sampled, OnBoxes):
@@ -95,12 +107,14 @@ class QLogEhvi(_Sampled, OnBoxes):
 
     def acquisition(self, model: Any, context: Context) -> Any:
         import torch
+        from botorch.acquisition.multi_objective import qLogExpectedHypervolumeImprovement
+        from botorch.utils.multi_objective.box_decompositions import FastNondominatedPartitioning
 
         from hedgerow_strategies.botorch.fused import base, improvement
 
-        reference = torch.tensor(-context.reference_or_inferred())
-        means = model.posterior(_baseline(context)[:, None]).mean[:, 0].detach()
+        reference = -context.reference_or_inferred()
+        means = model.posterior(torch.tensor(_baseline(context)[:, None])).mean[:, 0].detach()
         if base.is_twin(model):
-            return improvement.Ehvi(model, reference, means, self.sampler(), context.fallback)
-        boxes = improvement.FastNondominatedPartitioning(reference, means)
-        return improvement.StockEhvi(model, reference, boxes, self.sampler())
+            return improvement.Ehvi(model, reference, means.numpy(), self.sampler(), context.fallback)
+        boxes = FastNondominatedPartitioning(torch.tensor(reference), means)
+        return qLogExpectedHypervolumeImprovement(model, reference.tolist(), boxes, self.sampler())

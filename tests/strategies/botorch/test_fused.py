@@ -2,15 +2,25 @@
 
 import copy
 from itertools import pairwise
+from unittest import mock
 
 import moocore
 import numpy as np
 import pytest
 import torch
+from botorch.acquisition.multi_objective import qLogExpectedHypervolumeImprovement as StockEhvi
+from botorch.acquisition.multi_objective import qLogNoisyExpectedHypervolumeImprovement as StockNehvi
 from botorch.acquisition.multi_objective.hypervolume_knowledge_gradient import _get_hv_value_function
-from botorch.acquisition.multi_objective.utils import compute_sample_box_decomposition
+from botorch.acquisition.multi_objective.parego import qLogNParEGO
+from botorch.acquisition.multi_objective.utils import (
+    compute_sample_box_decomposition,
+    prune_inferior_points_multi_objective,
+)
+from botorch.acquisition.utils import prune_inferior_points
 from botorch.sampling import SobolQMCNormalSampler
 from botorch.utils.multi_objective import is_non_dominated
+from botorch.utils.multi_objective.box_decompositions import FastNondominatedPartitioning
+from botorch.utils.sampling import manual_seed
 from gpytorch.utils.memoize import add_to_cache, get_from_cache
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -22,15 +32,18 @@ from strategies.botorch.rounds import fit, observations
 from hedgerow import numerics
 from hedgerow.parts.botorch.search import as_botorch
 from hedgerow_strategies.botorch.fused import entropy, improvement, kernels, knowledge
+from hedgerow_strategies.botorch.monte_carlo import stock_arguments
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 
 
-def models(objectives, kernel="rbf"):
+def models(objectives, kernel="rbf", shares=()):
     """The twin of gp, its copy that has no shortcut, the inputs and a reference point."""
     torch.manual_seed(0)
     x, y = observations(objectives)
-    twin = as_botorch(fit({"use": "gp", "kernel": kernel}, x, y))
+    waves = [np.sin(3 * x[:, k] + x[:, 2]) for k in range(len(shares))]
+    violations = [wave - np.quantile(wave, share) + 0.05 * (share == 0) for wave, share in zip(waves, shares)]
+    twin = as_botorch(fit({"use": "gp", "kernel": kernel}, x, np.column_stack([y, *violations])))
     return twin, copy.deepcopy(twin), torch.tensor(x), torch.tensor(-y.max(axis=0))
 
 
@@ -68,20 +81,33 @@ def lend_boxes(ours, theirs):
     theirs.cell_lower_bounds, theirs.cell_upper_bounds = padded.unbind(-1)
 
 
-@pytest.mark.parametrize(("objectives", "kernel", "pending"), [(2, "rbf", 0), (3, "matern", 2)])
-def test_parego(objectives, kernel, pending):
-    twin, plain, x, _ = models(objectives, kernel)
-    ours = improvement.Parego(twin, x, sampler(), None)
-    theirs = improvement.StockParego(plain, x, ours.scalarization_weights, sampler())
+# Objectives, kernel, pending points, and for each constraint the share of the observations that meet it.
+CASES = [
+    (2, "rbf", 0, []),
+    (3, "matern", 2, []),
+    (2, "matern", 2, [0.7, 0.8]),
+    (3, "rbf", 0, [0.5]),
+    (2, "rbf", 0, [0]),
+]
+
+
+@pytest.mark.parametrize(("objectives", "kernel", "pending", "shares"), CASES)
+def test_parego(objectives, kernel, pending, shares):
+    twin, plain, x, _ = models(objectives, kernel, shares)
+    ours = improvement.Parego(twin, objectives, x.numpy(), sampler(), None)
+    with manual_seed(1):  # a sample without a feasible point is compared with a bound from random points
+        theirs = qLogNParEGO(plain, x, ours.weights, sampler(), **stock_arguments(plain, objectives))
     set_pending(pending, ours, theirs)
-    assert_same(ours, theirs, uniform(30, 1))
+    points = uniform(30, 1)
+    with manual_seed(1):
+        assert_same(ours, theirs, points)
 
 
-@pytest.mark.parametrize(("objectives", "kernel", "pending"), [(2, "matern", 0), (3, "rbf", 2)])
-def test_nehvi(objectives, kernel, pending):
-    twin, plain, x, reference = models(objectives, kernel)
-    ours = improvement.Nehvi(twin, reference, x, sampler(), None, pytest.fail)
-    theirs = improvement.StockNehvi(plain, reference, x, sampler())
+@pytest.mark.parametrize(("objectives", "kernel", "pending", "shares"), CASES)
+def test_nehvi(objectives, kernel, pending, shares):
+    twin, plain, x, reference = models(objectives, kernel, shares)
+    ours = improvement.Nehvi(twin, reference.numpy(), x.numpy(), sampler(), None, pytest.fail)
+    theirs = StockNehvi(plain, reference, x, sampler(), **stock_arguments(plain, objectives))
     set_pending(pending, ours, theirs)
     points = uniform(30, 1)
     assert_allclose(ours(points).exp(), theirs(points).exp(), rtol=1e-3, atol=1e-9)
@@ -89,18 +115,32 @@ def test_nehvi(objectives, kernel, pending):
     assert_same(ours, theirs, points)
 
 
+@pytest.mark.parametrize("shares", [[0.6], [0]])
+def test_pruning_under_constraints_keeps_what_botorch_keeps(shares):
+    twin, plain, x, reference = models(2, "rbf", shares)
+    many, arguments = SobolQMCNormalSampler(torch.Size([64]), seed=0), stock_arguments(plain, 2)
+    draws = many(plain.posterior(x)).detach().permute(2, 0, 1).numpy().copy()
+    parego = improvement.Parego(twin, 2, x.numpy(), sampler(), draws)
+    utility = qLogNParEGO(plain, x, parego.weights, **arguments).objective
+    kept = prune_inferior_points(plain, x, utility, constraints=arguments["constraints"], sampler=many)
+    assert_allclose(parego.baseline, kept)
+    nehvi = improvement.Nehvi(twin, reference.numpy(), x.numpy(), sampler(), draws, pytest.fail)
+    with mock.patch("botorch.acquisition.utils.get_sampler", return_value=many):
+        assert_allclose(nehvi.baseline, prune_inferior_points_multi_objective(plain, x, reference, **arguments))
+
+
 def test_ehvi_is_what_a_point_adds_to_the_pending_ones():
     twin, plain, x, reference = models(3)
     front, points, pending = plain.posterior(x).mean, uniform(20, 1), uniform(2)
-    boxes, many = improvement.FastNondominatedPartitioning(reference, front), SobolQMCNormalSampler(torch.Size([512]))
-    ours = improvement.Ehvi(twin, reference, front, many, pytest.fail)
-    theirs = improvement.StockEhvi(plain, reference, boxes, many, tau_max=1e-4)
+    boxes, many = FastNondominatedPartitioning(reference, front), SobolQMCNormalSampler(torch.Size([512]))
+    ours = improvement.Ehvi(twin, reference.numpy(), front.numpy(), many, pytest.fail)
+    theirs = StockEhvi(plain, reference, boxes, many, tau_max=1e-4)
     ours.set_X_pending(pending)
     added = theirs(torch.cat([points[:5], pending.expand(5, 2, 3)], dim=1)).exp() - theirs(pending).exp()
     assert_allclose(ours(points[:5]).exp(), added, atol=0.03 * added.max().item())
 
-    ours = improvement.Ehvi(twin, reference, front, sampler(), pytest.fail)
-    theirs = improvement.StockEhvi(plain, reference, boxes, sampler())
+    ours = improvement.Ehvi(twin, reference.numpy(), front.numpy(), sampler(), pytest.fail)
+    theirs = StockEhvi(plain, reference, boxes, sampler())
     lend_boxes(ours, theirs)
     assert_same(ours, theirs, points)
 
@@ -108,9 +148,9 @@ def test_ehvi_is_what_a_point_adds_to_the_pending_ones():
 def test_too_many_boxes_are_cut_and_counted(monkeypatch):
     twin, _, x, reference = models(3)
     points, fallbacks = uniform(10, 1), []
-    exact = improvement.Nehvi(twin, reference, x, sampler(), None, pytest.fail)(points)
+    exact = improvement.Nehvi(twin, reference.numpy(), x.numpy(), sampler(), None, pytest.fail)(points)
     monkeypatch.setattr(improvement, "_MOST_SIDES", 3 * 32 * 6)
-    cut = improvement.Nehvi(twin, reference, x, sampler(), None, fallbacks.append)
+    cut = improvement.Nehvi(twin, reference.numpy(), x.numpy(), sampler(), None, fallbacks.append)
     assert (cut(points) <= exact + 1e-9).all()
     assert cut(points).max() > exact.max() - 1
     assert cut.prepared[1].lower.size == 3 * 32 * 6
@@ -125,8 +165,9 @@ def test_pruning_keeps_the_points_that_are_ever_best():
     assert_allclose(values.var(dim=0), posterior.variance, rtol=0.15)
     on_front = (is_non_dominated(values) & (values > reference / 2).all(dim=-1)).any(dim=0)
     assert kernels.ever_on_front(draws, reference.numpy() / 2).tolist() == on_front.tolist()
-    parego = improvement.Parego(twin, x, sampler(), draws)
-    assert_allclose(parego._baseline, x[parego.objective(values).argmax(dim=1).unique()])
+    parego = improvement.Parego(twin, 2, x.numpy(), sampler(), draws)
+    utility = qLogNParEGO(plain, x, parego.weights).objective
+    assert_allclose(parego.baseline, x[utility(values).argmax(dim=1).unique()])
 
 
 @settings(max_examples=60, deadline=None, derandomize=True)

@@ -36,7 +36,7 @@ def is_twin(model: Any) -> bool:
 
 
 class Fused:
-    """Goes before a BoTorch acquisition class, whose model is the twin of `gp`. Write `evaluate`."""
+    """Goes before a BoTorch acquisition class or its base, whose model is the twin of `gp`. Write `evaluate`."""
 
     model: Any
     X_pending: Tensor | None = None

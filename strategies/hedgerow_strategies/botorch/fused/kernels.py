@@ -38,27 +38,29 @@ def _side(gain: float, width: float, tau_relu: float, tau_max: float, reach: flo
 
 
 @compiled(
-    "Tuple((f8[::1], f8[:,:,::1]))(f8[:,:,::1], f8[:,::1], f8[:,::1], intp[::1], f8, f8)",
+    "Tuple((f8[::1], f8[:,:,::1], f8[:,::1]))(f8[:,:,::1], f8[:,::1], f8[:,::1], f8[:,::1], intp[::1], f8, f8)",
     error_model="numpy",
     fastmath={"nnan", "nsz", "contract"},
 )
 def log_improvement(
-    samples: Array, lower: Array, width: Array, edges: Indices, tau_relu: float, tau_max: float
-) -> tuple[Array, Array]:
-    """log mean_s Σ_boxes Π_m side(y_m − lower_m, width_m) for M × p × S samples y, and its M × p × S gradient.
+    samples: Array, weights: Array, lower: Array, width: Array, edges: Indices, tau_relu: float, tau_max: float
+) -> tuple[Array, Array, Array]:
+    """log mean_s w_s Σ_boxes Π_m side(y_m − lower_m, width_m) for M × p × S samples y and p × S weights w, and its
+    gradients in y and in log w.
 
     Sample s has the columns edges[s] … edges[s + 1] of the M × B boxes. Most add next to nothing, which a cheap
     upper bound shows.
     """
     objectives, points, count = samples.shape
-    totals, gradient = np.full(points, 1e-300), np.zeros(samples.shape)
+    totals, gradient, shares = np.full(points, 1e-300), np.zeros(samples.shape), np.empty(weights.shape)
     bounds, slopes = np.empty(len(lower[0])), np.empty(objectives)
     reach = math.exp(min(math.sqrt(2e9 * tau_max**3), 100))  # the smoothing is below 1e-9 from there on
     for s in range(count):
         start, size = edges[s], edges[s + 1] - edges[s]
         for p in range(points):
+            weight = weights[p, s]
             for b in range(size):
-                bounds[b] = 1.0
+                bounds[b] = weight
             for m in range(objectives):
                 y, lows, widths = samples[m, p, s], lower[m, start:], width[m, start:]
                 for b in range(size):
@@ -67,7 +69,7 @@ def log_improvement(
             total = totals[p]
             for b in range(size):
                 if bounds[b] > _NEGLIGIBLE * total:
-                    volume = 1.0
+                    volume = weight
                     for m in range(objectives):
                         gain = samples[m, p, s] - lower[m, start + b]
                         side, slopes[m] = _side(gain, width[m, start + b], tau_relu, tau_max, reach)
@@ -75,14 +77,16 @@ def log_improvement(
                     total += volume
                     for m in range(objectives):
                         gradient[m, p, s] += volume * slopes[m]
-            totals[p] = total
+            shares[p, s], totals[p] = total - totals[p], total
     for m in range(objectives):
         for p in range(points):
             for s in range(count):
                 gradient[m, p, s] /= totals[p]
     for p in range(points):
+        for s in range(count):
+            shares[p, s] /= totals[p]
         totals[p] = math.log(totals[p] / count)
-    return totals, gradient
+    return totals, gradient, shares
 
 
 @compiled("b1[::1](f8[:,:,::1], f8[::1])")
