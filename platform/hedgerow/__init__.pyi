@@ -40,6 +40,8 @@ from .parts.criterion import believer_batch as believer_batch
 from .parts.surrogates.gp import Gp as Gp
 from .parts.surrogates.gp import GpModel as GpModel
 from .sheets import read_sheet as read_sheet
+from .store.activity import Activity as Activity
+from .store.activity import activity as activity
 from .store.files import write_whole as write_whole
 from .store.results import ProblemInfo as ProblemInfo
 from .store.results import Results as Results

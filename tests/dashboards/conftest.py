@@ -3,9 +3,12 @@ import shutil
 
 import pytest
 from analysis.generated import eventful
+from dashboards.browsing import PATIENCE
+from playwright.sync_api import expect, sync_playwright
 
 from hedgerow_dashboards.report import write_report
 
+QUIET = ["--disable-background-networking", "--disable-quic", "--disable-component-update", "--disable-sync"]
 PACKAGES = {"chromium": "chromium", "pdflatex": "texlive-latex-recommended", "pdftotext": "poppler-utils"}
 
 
@@ -28,3 +31,12 @@ def results():
 @pytest.fixture(scope="session")
 def report(results, tmp_path_factory):
     return write_report(results, tmp_path_factory.mktemp("parent") / "report")
+
+
+@pytest.fixture(scope="module")
+def browser(program):
+    expect.set_options(timeout=PATIENCE)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(
+            executable_path=program("chromium"), args=[*QUIET, "--enable-unsafe-swiftshader"]
+        )

@@ -10,10 +10,12 @@ from hedgerow_dashboards.figures.curves import convergence, log_loss, run_histor
 from hedgerow_dashboards.figures.pareto import attainment, front
 from hedgerow_dashboards.figures.portfolios import front_shares, member_probabilities
 from hedgerow_dashboards.figures.scores import critical_difference, final_scores, rank_map, significance_map
+from hedgerow_dashboards.figures.underway import best_so_far
 
 __all__ = [
     "Figure",
     "attainment",
+    "best_so_far",
     "convergence",
     "critical_difference",
     "final_scores",

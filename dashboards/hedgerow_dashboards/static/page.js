@@ -1,8 +1,8 @@
 // Draws a page described by page.py. Users' text only ever becomes text nodes, and the view lives in the URL.
 window.Hedgerow = (() => {
-  const hidden = new Set(); // strategies switched off in the legend
-  let nodes = new Map(); // the blocks on show, kept across updates so that zoom and open listings survive
-  let shown = {}; // what the masthead, controls and legend were last built from
+  let current; // the masthead and the page on show
+  let hidden = new Set(); // strategies switched off in the legend
+  let plots = new Set();
   let styles = new Map();
   let config = {};
   let round = Infinity;
@@ -14,7 +14,7 @@ window.Hedgerow = (() => {
     const svg = ["svg", "path"].includes(tag);
     const node = svg ? document.createElementNS("http://www.w3.org/2000/svg", tag) : document.createElement(tag);
     for (const [name, value] of Object.entries(attributes)) {
-      if (name.startsWith("on")) node.addEventListener(name.slice(2), value);
+      if (name === "key" || name.startsWith("on")) node[name] = value;
       else if (value !== false && value != null) node.setAttribute(name, value);
     }
     node.append(...children.flat().filter((child) => child));
@@ -23,13 +23,75 @@ window.Hedgerow = (() => {
 
   const state = () => new URLSearchParams(location.hash.slice(1));
 
+  // A link to another view. The slider's round belongs to this one.
   function address(changes) {
     const next = state();
-    for (const [key, value] of Object.entries(changes)) {
+    for (const [key, value] of Object.entries({ round: [], ...changes })) {
       next.delete(key);
       for (const each of [value].flat()) next.append(key, each);
     }
     return `#${next}`;
+  }
+
+  // The part of the URL that chooses a page. The rest only changes how it is drawn.
+  const query = () => address({ hide: [] }).slice(1);
+
+  function remember(changes) {
+    history.replaceState(null, "", address({ round: state().getAll("round"), ...changes }));
+    render();
+  }
+
+  // ---- Updates change only what differs, so that focus, selected text, open listings, scrolling and zoom survive
+
+  const uncounted = (text) => text.replace(/[\d,]+|s\b/g, ""); // "1 run" and "2 runs" name the same block
+
+  function keyed(nodes) {
+    const counts = new Map();
+    return [...nodes].map((node) => {
+      const key = `${node.nodeName} ${node.key ?? ""}`;
+      counts.set(key, (counts.get(key) ?? 0) + 1);
+      return [`${counts.get(key)} ${key}`, node];
+    });
+  }
+
+  function patch(parent, fresh) {
+    const old = new Map(keyed(parent.childNodes));
+    const nodes = keyed(fresh).map(([key, node]) => (old.has(key) ? merge(old.get(key), node) : node));
+    const kept = new Set(nodes);
+    old.forEach((node) => kept.has(node) || node.remove());
+    const inUse = (node) => node.contains(document.activeElement) || node.contains(getSelection().anchorNode);
+    let next = parent.firstChild;
+    for (const node of nodes) {
+      // Moving a node drops its focus and selection, so those in its way move instead.
+      if (node === next || inUse(node)) next = node.nextSibling;
+      else parent.insertBefore(node, next);
+    }
+  }
+
+  function merge(old, fresh) {
+    if (old.nodeType === Node.TEXT_NODE) {
+      const [before, after] = [old.data, fresh.data];
+      if (before === after) return old;
+      const most = Math.min(before.length, after.length);
+      let [head, tail] = [0, 0];
+      while (head < most && before[head] === after[head]) head++;
+      while (head + tail < most && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
+      old.replaceData(head, before.length - head - tail, after.slice(head, after.length - tail));
+    } else if (old.matches("figure")) {
+      old.querySelector("h3").textContent = fresh.querySelector("h3").textContent;
+      old.querySelector(".plot").figure = fresh.querySelector(".plot").figure;
+    } else {
+      for (const name of new Set([...old.getAttributeNames(), ...fresh.getAttributeNames()])) {
+        if (name === "open" || old.getAttribute(name) === fresh.getAttribute(name)) continue;
+        if (fresh.hasAttribute(name)) old.setAttribute(name, fresh.getAttribute(name));
+        else old.removeAttribute(name);
+      }
+      for (const name of ["onclick", "onchange", "oninput", "onpointerenter"]) old[name] = fresh[name];
+      const { value } = fresh;
+      patch(old, fresh.childNodes);
+      if (old.matches("select, input") && old.value !== value) old.value = value;
+    }
+    return old;
   }
 
   function bytes(base64) {
@@ -82,8 +144,6 @@ window.Hedgerow = (() => {
 
   // ---- Figures, which are drawn only once they are near the screen
 
-  const figures = () => [...document.querySelectorAll("#page .plot")];
-
   const size = (plot) => `${plot.clientWidth}x${plot.clientHeight}`;
 
   function atRound(trace) {
@@ -102,23 +162,42 @@ window.Hedgerow = (() => {
     const shared = legend.length > 0;
     const traces = unpack(data).map((trace) => ({ ...atRound(trace), visible: !(shared && hidden.has(trace.legendgroup)) }));
     const drawnAt = size(plot);
+    // Zoom is kept while the axes mean the same.
+    const uirevision = JSON.stringify([name, layout.xaxis?.title, layout.xaxis?.type, layout.yaxis?.title, layout.yaxis?.type]);
     await Plotly.react(
       plot,
       traces,
-      { ...structuredClone(layout), height: undefined, autosize: true, ...(shared && { showlegend: false }), uirevision: name },
+      { ...structuredClone(layout), height: undefined, autosize: true, ...(shared && { showlegend: false }), uirevision },
       {
         ...config,
-        modeBarButtonsToRemove: ["select2d", "lasso2d", "zoomIn2d", "zoomOut2d", "autoScale2d"],
-        toImageButtonOptions: { format: "svg", filename: fileName(name) },
+        modeBarButtonsToRemove: ["select2d", "lasso2d", "zoomIn2d", "zoomOut2d", "autoScale2d", "toImage"],
+        modeBarButtonsToAdd: [{ name: "Download as SVG", icon: Plotly.Icons.camera, click: photograph }],
       },
     );
     plot.dataset.drawn = drawnAt;
   }
 
+  // The page has one legend for all its figures, but a file needs its own, with room for every entry.
+  function photograph({ data, layout, figure, clientWidth, clientHeight }) {
+    const shared = figure.legend.length > 0;
+    const longest = Math.max(0, ...data.map((trace) => trace.name?.length ?? 0));
+    const width = clientWidth + (shared ? 60 + 7 * longest : 0);
+    const height = Math.max(clientHeight, 90 + 21 * figure.legend.length);
+    const whole = { data, layout: { ...layout, ...(shared && { showlegend: true }) } };
+    Plotly.downloadImage(whole, { format: "svg", filename: fileName(figure.name), width, height });
+  }
+
   function redraw() {
     const visible = document.querySelectorAll('#legend [aria-pressed="true"]').length;
     document.getElementById("blocks").classList.toggle("few", visible < 4);
-    for (const plot of figures()) {
+    const before = plots;
+    plots = new Set(document.querySelectorAll("#page .plot"));
+    before.forEach((plot) => plots.has(plot) || discard(plot));
+    for (const plot of plots) {
+      plot.style.setProperty("--height", `${plot.figure.layout.height}px`);
+      plot.classList.toggle("scene", "scene" in plot.figure.layout);
+      nearing.observe(plot);
+      resizing.observe(plot);
       plot.stale = true;
       draw(plot);
     }
@@ -143,12 +222,10 @@ window.Hedgerow = (() => {
     }
   });
 
-  function discard(node) {
-    for (const plot of node.querySelectorAll(".plot")) {
-      nearing.unobserve(plot);
-      resizing.unobserve(plot);
-      Plotly.purge(plot); // browsers allow only a few WebGL contexts
-    }
+  function discard(plot) {
+    nearing.unobserve(plot);
+    resizing.unobserve(plot);
+    Plotly.purge(plot); // browsers allow only a few WebGL contexts
   }
 
   // Dimming by class needs no redraw, so it keeps up with the pointer.
@@ -168,7 +245,7 @@ window.Hedgerow = (() => {
       tag,
       { class: `${left ? "left" : ""} ${tone}`, scope: tag === "th" && "col" },
       strategy && styles.has(text) && mark(text),
-      link ? el("a", { href: address({ run: link }) }, text) : text,
+      link ? el("a", { href: address({ view: "runs", run: link }) }, text) : text,
       detail && el("small", {}, detail),
     );
   }
@@ -181,24 +258,24 @@ window.Hedgerow = (() => {
     Tiles: ({ tiles }) =>
       el("dl", { class: "tiles" }, tiles.map(([name, value, tone]) => el("div", { class: tone }, el("dt", {}, name), el("dd", {}, value)))),
 
-    Listing: ({ summary, text, open }) => el("details", { open }, el("summary", {}, summary), el("pre", {}, text)),
+    Listing: ({ summary, text, open }) => el("details", { open, key: uncounted(summary) }, el("summary", {}, summary), el("pre", {}, text)),
 
     Slider({ evaluations }) {
       const last = evaluations.length - 1;
-      const caption = el("output");
-      const say = (value) => (caption.textContent = `Round ${value} of ${last} · ${evaluations[value]} evaluations`);
+      const caption = (value) => `Round ${value} of ${last} · ${evaluations[value]} evaluations`;
       function oninput({ target }) {
-        say(target.valueAsNumber);
+        target.previousSibling.textContent = caption(target.valueAsNumber);
         round = target.valueAsNumber === last ? Infinity : target.valueAsNumber;
         redraw();
       }
+      const onchange = ({ target }) => remember({ round: target.valueAsNumber === last ? [] : target.value });
       const value = Math.min(round, last);
-      say(value);
-      return el("label", { class: "slider" }, caption, el("input", { type: "range", min: 0, max: last, value, oninput }));
+      const input = el("input", { type: "range", min: 0, max: last, value, oninput, onchange });
+      return el("label", { class: "slider" }, el("output", {}, caption(value)), input);
     },
 
     Table({ name, title, caption, header, rows, text_columns: words, files }) {
-      const row = (tag, cells) => el("tr", {}, cells.map((each, place) => cell(tag, each, place < words)));
+      const row = (tag, cells) => el("tr", { key: cells[0].text ?? cells[0] }, cells.map((each, place) => cell(tag, each, place < words)));
       const buttons = Object.entries({ csv: "CSV", md: "Markdown", tex: "LaTeX" }).map(([suffix, label]) =>
         el("button", { onclick: () => download(`${fileName(name)}.${suffix}`, files[suffix]) }, label),
       );
@@ -212,10 +289,9 @@ window.Hedgerow = (() => {
       );
     },
 
-    Figure({ name, title, wide }) {
-      const plot = el("div", { class: "plot", role: "img", "aria-label": name });
-      nearing.observe(plot);
-      resizing.observe(plot);
+    Figure(figure) {
+      const { name, title, wide } = figure;
+      const plot = Object.assign(el("div", { class: "plot", role: "img", "aria-label": name }), { figure });
       const onclick = ({ target }) => (target.textContent = card.classList.toggle("large") ? "Shrink" : "Enlarge");
       const top = el("div", { class: "top" }, el("h3", {}, title), !wide && el("button", { onclick }, "Enlarge"));
       const card = el("figure", { class: wide ? "card wide" : "card" }, top, el("div", { class: wide && "scroll" }, plot));
@@ -223,32 +299,34 @@ window.Hedgerow = (() => {
     },
   };
 
-  function blocks(page) {
-    const kept = nodes;
+  function blocks(described) {
     const laidOut = [];
-    nodes = new Map();
-    for (const block of page.blocks) {
+    let section = "";
+    for (const block of described) {
       const figure = block.kind === "Figure";
-      let key = figure ? block.name : JSON.stringify(block) + (["Table", "Slider"].includes(block.kind) ? location.hash : "");
-      while (nodes.has(key)) key += "+";
-      const node = kept.get(key) ?? BLOCKS[block.kind](block);
-      kept.delete(key);
-      nodes.set(key, node);
-      if (figure) {
-        const plot = node.querySelector(".plot");
-        plot.figure = block;
-        plot.style.setProperty("--height", `${block.layout.height}px`);
-        plot.classList.toggle("scene", "scene" in block.layout);
-      }
+      const node = BLOCKS[block.kind](block);
+      if (block.kind === "Heading") section = block.text;
+      node.key ??= block.name ?? uncounted(block.text ?? block.kind);
       // Neighbouring small figures share a grid; tables and wide figures sit side by side where they fit.
       const group = figure && !block.wide ? "grid" : figure || block.kind === "Table" ? "flow" : null;
-      if (group && laidOut.at(-1)?.className !== group) laidOut.push(el("div", { class: group }));
+      if (group && laidOut.at(-1)?.className !== group) laidOut.push(el("div", { class: group, key: group + section }));
       if (group) laidOut.at(-1).append(node);
       else laidOut.push(node);
     }
-    kept.forEach(discard);
     for (const node of laidOut) node.dataset.count = node.children.length;
     return laidOut;
+  }
+
+  // What the URL asks for and the page cannot give.
+  function unmet({ tabs }, { view, controls }) {
+    const asked = state();
+    const shown = tabs.length ? [{ key: "view", label: "View", options: tabs, value: view }, ...controls] : [];
+    return shown
+      .filter(({ key, value }) => asked.has(key) && asked.get(key) !== value)
+      .map(({ key, label, options, value }) => {
+        const instead = new Map(options).get(value) ?? value;
+        return { kind: "Note", text: `${label} “${asked.get(key)}” is not available here, so this shows “${instead}”.` };
+      });
   }
 
   // ---- Around the blocks
@@ -265,32 +343,30 @@ window.Hedgerow = (() => {
       : el(
           "select",
           { "aria-label": label, onchange: ({ target }) => go(target.value) },
-          options.map(([option, text]) => el("option", { value: option, selected: option === value }, text)),
+          options.map(([option, text]) => el("option", { key: option, value: option, selected: option === value }, text)),
         );
-    return el("div", { class: "control", "data-key": key }, el("span", {}, label), input);
+    return el("div", { class: "control", "data-key": key, key }, el("span", {}, label), input);
   }
 
   function legend(labels) {
-    const chips = labels.map((label) => {
+    return labels.map((label) => {
       function onclick({ shiftKey }) {
         if (!shiftKey) hidden.delete(label) || hidden.add(label);
         else if (labels.every((other) => hidden.has(other) === (other !== label))) hidden.clear();
         else labels.forEach((other) => (other === label ? hidden.delete(other) : hidden.add(other)));
-        chips.forEach((chip, place) => chip.setAttribute("aria-pressed", !hidden.has(labels[place])));
         spotlight(null);
-        redraw();
+        remember({ hide: [...hidden] });
       }
       const onpointerenter = () => spotlight(hidden.has(label) ? null : label);
       const title = "Click to hide; shift-click to show it alone";
-      const attributes = { "aria-pressed": `${!hidden.has(label)}`, title, onclick, onpointerenter };
+      const attributes = { key: label, "aria-pressed": `${!hidden.has(label)}`, title, onclick, onpointerenter };
       return el("button", { ...attributes, onpointerleave: () => spotlight(null) }, mark(label, true), label);
     });
-    return chips;
   }
 
   function header({ name, description, facts, tabs }, view) {
     document.title = `${name} · Hedgerow`;
-    const tab = ([key, title]) => el("a", { href: address({ view: key, run: [] }), "aria-current": key === view && "page" }, title);
+    const tab = ([key, title]) => el("a", { key, href: address({ view: key, run: [] }), "aria-current": key === view && "page" }, title);
     return [
       el("div", { class: "title" }, el("span", { class: "brand" }, "Hedgerow"), el("h1", {}, name), el("span", { class: "facts" }, facts)),
       description && el("p", {}, description),
@@ -298,45 +374,38 @@ window.Hedgerow = (() => {
     ].filter((node) => node);
   }
 
-  // Rebuilds a part only when it changes, so that an open menu survives a live update.
-  function update(id, from, build) {
-    const key = JSON.stringify(from);
-    if (shown[id] === key) return;
-    shown[id] = key;
-    const parent = document.getElementById(id);
-    const focusable = () => [...parent.querySelectorAll("a, button, select")];
-    const focused = focusable().indexOf(document.activeElement);
-    parent.replaceChildren(...build());
-    focusable()[focused]?.focus({ preventScroll: true });
-  }
-
-  function show(masthead, json) {
+  function render() {
+    const { masthead, page } = current;
     const main = document.getElementById("page");
-    const moved = main.dataset.address !== location.hash;
-    clearTimeout(postponed);
-    if (!moved && main.matches(":active")) {
-      postponed = setTimeout(show, 200, masthead, json); // a live update must not end a drag
-      return;
-    }
-    const page = JSON.parse(json);
-    if (!document.getElementById("blocks")) {
-      main.replaceChildren(el("div", { id: "controls" }), el("div", { id: "legend" }), el("div", { id: "blocks" }));
-      shown = {};
-    }
-    if (moved) round = Infinity;
-    const scrollers = () => [...main.querySelectorAll(".scroll")];
-    const offsets = moved ? [] : scrollers().map((node) => node.scrollLeft);
+    const asked = state();
+    hidden = new Set(asked.getAll("hide"));
+    round = /^\d+$/.test(asked.get("round")) ? Number(asked.get("round")) : Infinity;
     styles = new Map(page.styles);
     config = page.config;
-    update("masthead", [masthead, page.view, location.hash], () => header(masthead, page.view));
-    update("controls", page.controls, () => page.controls.filter(({ options }) => options.length > 1).map(control));
-    update("legend", [page.legend, page.styles], () => legend(page.legend));
-    document.getElementById("blocks").replaceChildren(...blocks(page));
-    scrollers().forEach((node, place) => (node.scrollLeft = offsets[place] ?? 0));
-    if (moved) scrollTo(0, 0);
+    patch(document.getElementById("masthead"), header(masthead, page.view));
+    patch(main, [
+      el("div", { id: "controls" }, page.controls.filter(({ options }) => options.length > 1).map(control)),
+      el("div", { id: "legend" }, legend(page.legend)),
+      el("div", { id: "blocks" }, blocks([...unmet(masthead, page), ...page.blocks])),
+    ]);
     Object.assign(main.dataset, { view: page.view, address: location.hash });
     redraw();
   }
 
-  return { show, state, address, bytes };
+  function show(masthead, json, asked = query()) {
+    const moved = current?.query !== asked;
+    clearTimeout(postponed);
+    if (asked !== query()) return;
+    if (!moved && document.getElementById("page").matches(":active")) {
+      postponed = setTimeout(show, 200, masthead, json, asked); // a live update must not end a drag
+      return;
+    }
+    current = { masthead, page: JSON.parse(json), query: asked };
+    render();
+    if (moved) scrollTo(0, 0);
+  }
+
+  addEventListener("hashchange", () => current?.query === query() && render());
+
+  return { show, state, address, query, bytes };
 })();

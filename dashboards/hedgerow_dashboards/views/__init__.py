@@ -1,9 +1,10 @@
 """The tabs of the report and the dashboard. Each fills a page from a selection of the results."""
 
 from hedgerow import analysis
-from hedgerow_dashboards.page import View
+from hedgerow_dashboards.page import Page, View
 from hedgerow_dashboards.views import (
     convergence,
+    errors,
     finals,
     fronts,
     overview,
@@ -12,6 +13,7 @@ from hedgerow_dashboards.views import (
     runtime,
     statistics,
     surrogates,
+    underway,
 )
 
 
@@ -19,9 +21,17 @@ def _has_results(selection: analysis.Selection) -> bool:
     return bool(selection.cases)
 
 
+def _overview(page: Page) -> None:
+    """Its first block holds the counts. What needs the reader's attention follows at once."""
+    overview.fill(page)
+    progress = [] if page.selection.cases else underway.blocks(page)
+    page.blocks[1:1] = [*errors.members(page.selection), *progress]
+    page.add(*errors.evaluations(page.selection))
+
+
 REPORTED = [
-    View("overview", "Overview", overview.fill, lambda selection: True),
-    View("convergence", "Convergence", convergence.fill, _has_results),
+    View("overview", "Overview", _overview, lambda selection: True),
+    View("convergence", "Convergence", convergence.fill, convergence.applies),
     View("finals", "Final scores", finals.fill, _has_results),
     View("fronts", "Fronts", fronts.fill, fronts.applies),
     View("runtime", "Runtime", runtime.fill, _has_results),

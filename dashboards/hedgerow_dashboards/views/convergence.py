@@ -5,6 +5,7 @@ from hedgerow_dashboards import figures
 from hedgerow_dashboards.figures.curves import Average
 from hedgerow_dashboards.page import Heading, Note, Page
 from hedgerow_dashboards.text import METRICS, listed
+from hedgerow_dashboards.views import underway
 from hedgerow_dashboards.views.common import (
     choose_batch_size,
     each_problem,
@@ -22,7 +23,18 @@ _BANDS = {
 }
 
 
+def applies(selection: analysis.Selection) -> bool:
+    return bool(selection.cases) or underway.applies(selection)
+
+
 def fill(page: Page) -> None:
+    if page.selection.cases:
+        _averages(page)
+    if page.live or not page.selection.cases:
+        page.add(*underway.blocks(page))
+
+
+def _averages(page: Page) -> None:
     batch = choose_batch_size(page, page.selection)
     if not (metrics := metric_options(batch)):
         page.add(Note("No finished run has a score, because no evaluation succeeded.", warning=True))

@@ -6,6 +6,7 @@ from hedgerow_dashboards.figures.base import only_batching
 from hedgerow_dashboards.page import Heading, Page
 from hedgerow_dashboards.tables import Table
 from hedgerow_dashboards.text import batching, batching_tag
+from hedgerow_dashboards.views import errors
 from hedgerow_dashboards.views.common import choose_batch_size, each_problem, unfinished
 
 
@@ -17,7 +18,7 @@ def fill(page: Page) -> None:
     label = page.choose("portfolio", "Portfolio", {label: label for label in analysis.portfolio_labels(page.selection)})
     selection = choose_batch_size(page, analysis.select(page.selection, strategy=label))
     detail = "How likely each member was to be drawn in each round, as a mean over seeds."
-    page.add(Heading(f"Members of {label}", detail), *unfinished(selection))
+    page.add(Heading(f"Members of {label}", detail), *unfinished(selection), *errors.members(selection))
     page.add(*(figures.member_probabilities(one) for one in each_problem(selection)))
     page.add(Heading("Shares of the final front", "Where the points on the final noise-free front came from."))
     page.add(*(figures.front_shares(one) for one in each_problem(selection)))

@@ -10,9 +10,12 @@ from .comparing import tally as tally
 from .finals import extra_metrics as extra_metrics
 from .finals import published as published
 from .finals import summary as summary
+from .health import failed_evaluations as failed_evaluations
+from .health import failed_members as failed_members
 from .health import failures as failures
 from .health import fallbacks as fallbacks
 from .health import progress as progress
+from .histories import best_so_far as best_so_far
 from .histories import curves as curves
 from .histories import log_loss as log_loss
 from .ordering import Friedman as Friedman

@@ -4,6 +4,7 @@ from collections import Counter
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from hedgerow.analysis.selection import KEYS, Source, select
@@ -60,3 +61,37 @@ def failures(source: Source) -> pd.DataFrame:
     failed = runs.loc[runs["status"] == "failed", ["run_id", *KEYS, "seed", "evaluations", "error"]]
     failed = failed.fillna({"error": ""})
     return failed.assign(cause=[cause_of(error) for error in failed["error"]])
+
+
+def failed_evaluations(source: Source) -> pd.DataFrame:
+    """How many evaluations of each problem failed for each cause, with the first one's `inputs` and `error`."""
+    selection = select(source)
+    records = []
+    for label, runs in selection.runs[selection.runs["failed_evaluations"] > 0].groupby("problem", sort=False):
+        rows = selection.tables.slices("evaluations", runs.index, ["x", "error"]).drop_null()
+        space = selection.results.problems[str(label)].space
+        for cause, count, first in _by_cause(rows["error"].to_pylist()):
+            inputs = dict(zip(space.variables, rows["x"][first].as_py()))
+            records.append((label, cause, count, inputs, rows["error"][first].as_py()))
+    return pd.DataFrame(records, columns=["problem", "cause", "count", "inputs", "error"])
+
+
+def failed_members(source: Source) -> pd.DataFrame:
+    """In how many rounds each member of a portfolio raised for each cause, with the first traceback as `error`."""
+    selection = select(source)
+    errors = pc.struct_field(pc.list_flatten(selection.results.arrow["rounds"]["members"]), "error")
+    records = []
+    for strategy, runs in selection.runs.groupby("strategy", sort=False) if errors.null_count < len(errors) else []:
+        reports = pc.list_flatten(selection.tables.slices("rounds", runs.index, ["members"])["members"])
+        raised = pa.table({name: pc.struct_field(reports, name) for name in ("member", "error")}).drop_null()
+        for member, own in raised.to_pandas().groupby("member", sort=False)["error"]:
+            records += [(strategy, member, cause, n, own.iloc[first]) for cause, n, first in _by_cause(own.tolist())]
+    return pd.DataFrame(records, columns=["strategy", "member", "cause", "count", "error"])
+
+
+def _by_cause(errors: list[str]) -> list[tuple[str, int, int]]:
+    """Each cause, its count and the place of its first error; the commonest first."""
+    cause = {error: cause_of(error) for error in set(errors)}
+    causes = [cause[error] for error in errors]
+    first = {name: place for place, name in reversed(list(enumerate(causes)))}
+    return [(name, count, first[name]) for name, count in Counter(causes).most_common()]

@@ -1,4 +1,4 @@
-"""Scores over the course of the runs, averaged over seeds."""
+"""Scores over the course of the runs."""
 
 from collections.abc import Iterator
 from typing import Any, Literal
@@ -52,6 +52,34 @@ def log_loss(source: Source, average: Average = "median") -> pd.DataFrame:
                     }
 
     return _defined(tidy(pieces(), [*KEYS, "objective", "evaluations", *_BAND]))
+
+
+def best_so_far(source: Source, status: str | None = None) -> pd.DataFrame:
+    """Each run's hypervolume after every evaluation or, with one objective, its best value in the user's direction.
+
+    It covers unfinished runs and rounds too, or only the runs with this `status`.
+    """
+    from hedgerow.numerics.fronts.indicators import hypervolume_history  # loads compiled code
+
+    selection = select(source)
+    runs = selection.runs if status is None else selection.runs[selection.runs["status"] == status]
+    keys = ["run_id", *KEYS, "seed"]
+
+    def pieces() -> Iterator[dict[str, Any]]:
+        for run, row in runs[keys].to_dict("index").items():
+            problem, rows = selection.results.problems[row["problem"]], selection.tables.rows("evaluations", run)
+            signs = problem.space.signs
+            values = selection.tables.vectors("evaluations", "f", rows, len(signs)) * signs
+            if len(signs) == 1:
+                best = np.fmin.accumulate(values[:, 0]) * signs
+            elif problem.reference is None:
+                best = np.full(len(values), np.nan)
+            else:
+                ideal = (signs * (problem.best_front or [problem.reference])).min(axis=0)
+                best = hypervolume_history(values, signs * problem.reference, ideal)
+            yield row | {"evaluations": np.arange(1, len(values) + 1), "best": best}
+
+    return tidy(pieces(), [*keys, "evaluations", "best"])
 
 
 def _band(case: Case, values: Array, average: Average) -> dict[str, Any]:

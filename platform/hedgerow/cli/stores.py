@@ -44,9 +44,10 @@ def write_report(
 
 
 def dashboard_command(options: Namespace) -> None:
-    Store(options.store).current_manifest()
     if not 0 <= options.port < 2**16:
         raise InputError(f"a port is from 0 to 65535, not {options.port}")
+    if Store(options.store).manifest() is None:
+        say(f"There is no study in {options.store} yet; the dashboard waits for it")
     registry.find("view", "dashboard")(options.store, options.port)
 
 
