@@ -18,7 +18,7 @@ EMPTY = "no point within the variables' bounds and steps satisfies all the const
 _MARGIN = 100  # times the rounding error: how far inside an inequality a continuous variable is put
 _POOL = 128  # legal points from which the random walks start
 _COMMON = 0.05  # where at least this share of free draws is legal, sampling just rejects the rest
-_MAX_NODES = 100_000
+_MAX_NODES, _INFEASIBLE = 100_000, 2  # of `milp`
 
 
 class Polytope(Domain):
@@ -151,17 +151,17 @@ class Polytope(Domain):
             LinearConstraint(rows / norms[:, None], np.where(linear.is_equality, room, -np.inf), room),
             LinearConstraint(block_diag(*one_of), 0, 1),
         ]
-        options = {"node_limit": _MAX_NODES}
-        z = milp(
+        found = milp(
             np.zeros(len(limits)),
             integrality=integral,
             bounds=Bounds(0, limits),
             constraints=constraints,
-            options=options,
-        ).x
-        x = None if z is None else self._repaired(self._at_levels(offset + block_diag(*lifts) @ z))
-        if x is None:
+            options={"node_limit": _MAX_NODES},
+        )
+        if found.status == _INFEASIBLE:
             raise ValueError(EMPTY)
+        if found.x is None or (x := self._repaired(self._at_levels(offset + block_diag(*lifts) @ found.x))) is None:
+            raise ValueError("no point was found that satisfies all the constraints on the variables; loosen one")
         return x
 
     def _at_levels(self, native: Array) -> Array:
