@@ -30,7 +30,7 @@ strategies:
   - lcb
   - eps-rs
   - eps-pf
-  - sawei
+  - {use: sawei, units: raw, label: sawei}
   - {use: mgfi, units: raw, label: mgfi}
   # These two standardise outputs and learn the noise. The paper's 5000d-1000 raw samples would take KG 2 GB at d = 20.
   - {use: kg, label: kg, surrogate: {use: gp, kernel: matern, ard: false}, raw_samples: 9000}

@@ -1,6 +1,6 @@
 import numpy as np
+from rig import context_for, sample
 from scipy.stats import norm
-from strategies.catalysts.scenes import context_for, sample
 
 from hedgerow.loop.log_loss import standardized_log_loss
 

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
+from rig import finite_differences
 from scipy.special import logsumexp
-from strategies.catalysts.scenes import finite_differences
 
 from hedgerow import numerics
 

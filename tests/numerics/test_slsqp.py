@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
+from rig import bowls, design
 from scipy.optimize import minimize
-from strategies.osd.rig import bowls, design
 
 from hedgerow import Gp, numerics
 from hedgerow_strategies.osd.subproblem import terms

@@ -7,8 +7,8 @@ import pytest
 import torch
 from botorch import acquisition
 from botorch.acquisition.multi_objective import logei
+from rig import QUICK, fit, observations, one_round
 from scipy.spatial.distance import cdist, pdist
-from strategies.botorch.rounds import QUICK, fit, observations, one_round
 
 from hedgerow import BotorchStrategy, InputError, numerics
 
@@ -50,7 +50,8 @@ def maximizing(formula):
 def test_the_point_maximises_the_acquisition():
     x, y = observations(1, d=2)
     grid = np.stack(np.meshgrid(*[np.linspace(0, 1, 101)] * 2), axis=-1).reshape(-1, 2)
-    point, fallbacks = one_round(Analytic(), x, y, q=1)
+    played = one_round(Analytic(), x, y, q=1)
+    point, fallbacks = played.points, played.fallbacks
     scores = numerics.log_expected_improvement(*fit("gp", x, y).predict(np.vstack([point, grid])), y.min())
     assert scores.argmax() == 0
     assert not fallbacks
@@ -59,14 +60,16 @@ def test_the_point_maximises_the_acquisition():
 @pytest.mark.parametrize(("plugin", "surrogate"), [(Analytic, "botorch"), (MonteCarlo, "gp"), (OneShot, "gp")])
 def test_batches_keep_clear_of_each_other_and_of_pending_points(plugin, surrogate):
     strategy, (x, y) = plugin(surrogate=surrogate, **QUICK), observations(1, n=8)
-    pending = one_round(strategy, x, y, q=1)[0]
-    points, fallbacks = one_round(strategy, x, y, pending=pending)
+    pending = one_round(strategy, x, y, q=1).points
+    played = one_round(strategy, x, y, pending=pending, q=2)
+    points, fallbacks = played.points, played.fallbacks
     assert min(pdist(points).min(), cdist(points, pending).min()) > 0.01
     assert not fallbacks
 
 
 def test_nan_falls_back_to_the_best_sobol_point():
-    points, fallbacks = one_round(maximizing(lambda x: (0.6 - x[..., 0]).log()), *observations(), q=1)
+    played = one_round(maximizing(lambda x: (0.6 - x[..., 0]).log()), *observations(), q=1)
+    points, fallbacks = played.points, played.fallbacks
     assert points[0, 0] < 0.01
     assert fallbacks == ["the acquisition function failed numerically: took the best Sobol point"]
 
@@ -74,13 +77,13 @@ def test_nan_falls_back_to_the_best_sobol_point():
 @pytest.mark.parametrize("action", ["ignore", "error"])
 def test_a_flat_acquisition_is_counted_whatever_the_warning_filters(action):
     with warnings.catch_warnings(action=action):
-        fallbacks = one_round(maximizing(lambda x: 0 * x[..., 0]), *observations(), q=1)[1]
+        fallbacks = one_round(maximizing(lambda x: 0 * x[..., 0]), *observations(), q=1).fallbacks
     assert fallbacks == ["the acquisition function is flat: started from random points"]
 
 
 def test_a_bug_is_not_taken_for_a_numerical_failure():
     with pytest.raises(RuntimeError, match="size"):
-        one_round(maximizing(lambda x: x @ torch.ones(7)), *observations())
+        one_round(maximizing(lambda x: x @ torch.ones(7)), *observations(), q=2)
 
 
 def test_a_forgotten_return_is_named():
@@ -89,7 +92,7 @@ def test_a_forgotten_return_is_named():
             pass
 
     with pytest.raises(InputError, match="must return a BoTorch acquisition, not NoneType"):
-        one_round(Forgetful(), *observations())
+        one_round(Forgetful(), *observations(), q=2)
 
 
 def test_botorch_never_starts_its_compiler():

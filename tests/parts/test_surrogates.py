@@ -10,7 +10,7 @@ from botorch.models.utils.gpytorch_modules import get_covar_module_with_dim_scal
 from botorch.sampling import SobolQMCNormalSampler
 from gpytorch.mlls import ExactMarginalLogLikelihood
 from numpy.testing import assert_allclose
-from strategies.botorch.rounds import fit, observations
+from rig import fit, observations
 
 from hedgerow import InputError
 from hedgerow.numerics.gp.likelihood import Likelihood

@@ -2,12 +2,7 @@
 
 import numpy as np
 import pytest
-from strategies.osd.rig import step
-from strategies.test_trajectories import SINGLE, brief
-
-from hedgerow import Strategy
-from hedgerow.loop.isolation import one_thread
-from hedgerow.plugins import registry
+from rig import BUILT_IN, SINGLE, brief, one_round
 
 ROWS = 11
 # MOEE is stagnant or not by its last row, which therefore stays last. Optuna's samplers and pymoo's algorithms take
@@ -23,7 +18,7 @@ VARIANTS = [
 
 def proposal(spec, seed, converted=False, shuffled=False):
     """A batch of two for noisy quadratics, with a reference point for odd seeds."""
-    strategy, rng = Strategy.built(brief(spec["use"]) | spec), np.random.default_rng(seed)
+    strategy, rng = brief(spec["use"]) | spec, np.random.default_rng(seed)
     m = 1 if spec["use"] in SINGLE else 2
     x = rng.random((ROWS, 2))
     y = np.square(x[:, None] - rng.random((m, 2))).sum(axis=2) + rng.normal(0, 0.02, (ROWS, m))
@@ -33,13 +28,10 @@ def proposal(spec, seed, converted=False, shuffled=False):
     reference = y.max(axis=0)
     if converted:
         y, reference = (y + offset) * unit, (reference + offset) * unit
-    for part in strategy.parts():
-        part.prepare()
-    with one_thread():
-        return step(strategy, x[order], y[order], q=2, reference=reference.tolist() if seed % 2 else None)[0].points
+    return one_round(strategy, x[order], y[order], q=2, reference=reference.tolist() if seed % 2 else None).points
 
 
-@pytest.mark.parametrize("spec", [{"use": each.name} for each in registry.registered("strategy")] + VARIANTS, ids=str)
+@pytest.mark.parametrize("spec", [{"use": name} for name in BUILT_IN] + VARIANTS, ids=str)
 def test_units_offsets_and_row_order_change_nothing(spec):
     for seed in range(2):
         plain = proposal(spec, seed)

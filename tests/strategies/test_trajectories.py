@@ -15,18 +15,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+sys.path.insert(0, str(Path(__file__).parents[1]))  # for running this file as a script
+from rig import BUILT_IN, SINGLE, brief, one_round
+
 from hedgerow import GpModel, Space, Strategy
-from hedgerow.loop.isolation import one_thread
-from hedgerow.loop.proposing import propose
-from hedgerow.plugins import registry
 
 RECORD = Path(__file__).with_name("trajectories.json")
-SINGLE = {"moee", "pi", "ei", "lcb", "mgfi", "eps-rs", "eps-pf", "sawei", "mace", "kg", "jes"}
-ADAPTERS = {"optuna", "pymoo"}  # their libraries decide
-BUILT_IN = [each.name for each in registry.registered("strategy") if each.name not in ADAPTERS]
-BRIEF = {"iterations": 3, "raw_samples": 32, "generations": 1, "fantasies": 4, "optima": 4, "fronts": 2}
-BRIEF |= {"search": {"use": "nsga2", "population": 20, "generations": 4}}
-OWN = {"mo-hedge": {"members": ["qhax-ucb", "random"]}, "mo-hedge-2": {"members": ["qhax-ucb", "qhax-ei"]}}
+ADAPTERS = {"optuna", "pymoo", "ax"}  # their libraries decide
+NAMES = [name for name in BUILT_IN if name not in ADAPTERS]
 
 # Rows told, rows pending and batch size. The second fit has only its warm start; the third gets fresh starts too.
 ROUNDS = [(12, 0, 3), (13, 1, 2), (18, 0, 1)]
@@ -44,11 +40,6 @@ def data(n_objectives):
     return x, y[:, :n_objectives]
 
 
-def brief(name):
-    fields = registry.find("strategy", name).model_fields
-    return {"use": name} | {key: BRIEF[key] for key in BRIEF.keys() & fields} | OWN.get(name, {})
-
-
 def versions(strategy):
     """Of its class, its nested parts and all their bases."""
     classes = {base for part in strategy.parts() for base in type(part).__mro__ if "version" in vars(base)}
@@ -60,12 +51,9 @@ def trajectory(name, carry=lambda state: state):
     objectives = dict.fromkeys(["f1", "f2"][: y.shape[1]], "minimize")
     space = Space(variables={"a": [0, 2], "b": [-1, 4]}, objectives=objectives, reference=[25, 5.5][: y.shape[1]])
     state, points = None, []
-    for part in strategy.parts():
-        part.prepare()
     for round, (told, pending, q) in enumerate(ROUNDS, 1):
         known = {"x": x[:told], "y": y[:told], "pending": x[told : told + pending]}
-        with one_thread():
-            proposal, state, _ = propose(strategy, space, **known, q=q, seed=1, round=round, state=state)
+        proposal, state, _ = one_round(strategy, **known, q=q, space=space, seed=1, round=round, state=state)
         state = carry(state)
         points += proposal.points.round(4).tolist()
     return {"versions": versions(strategy), "points": points}
@@ -79,7 +67,7 @@ def recorded():
     return json.loads(RECORD.read_text())
 
 
-@pytest.mark.parametrize("name", BUILT_IN)
+@pytest.mark.parametrize("name", NAMES)
 def test_a_version_stands_for_one_trajectory(name):
     found = trajectory(name)
     assert found["versions"] == recorded()[name]["versions"], f"record again: python {Path(__file__)} {name}"
@@ -109,11 +97,11 @@ def record(names):
             records[name] = now
         elif not same_points(before, now):
             refused.append(name)
-    lines = [f"  {json.dumps(name)}: {json.dumps(records[name])}" for name in BUILT_IN if name in records]
+    lines = [f"  {json.dumps(name)}: {json.dumps(records[name])}" for name in NAMES if name in records]
     RECORD.write_text("{\n" + ",\n".join(lines) + "\n}\n")
     if refused:
         sys.exit(f"{', '.join(refused)} changed, and are not recorded: raise the `version` of the class that changed")
 
 
 if __name__ == "__main__":
-    record(sys.argv[1:] or BUILT_IN)
+    record(sys.argv[1:] or NAMES)

@@ -8,7 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from pydantic import Field
 
 from hedgerow import Array, Context, Count, Model, ModelBased, Proposal, Setting, believer_batch, resolve_count
-from hedgerow_strategies.single.base import RAW_SAMPLES, Formula, SingleCriterion
+from hedgerow_strategies.single.base import RAW_SAMPLES, Formula, SingleCriterion, Units, origin_and_unit
 from hedgerow_strategies.single.classic import Lcb, improvement_terms
 
 _WINDOW = 7
@@ -48,6 +48,9 @@ class Sawei(ModelBased):
     alpha: float = Field(0.5, ge=0, le=1, description="The first weight of exploitation")
     step: float = Field(0.1, ge=0, le=1, description="How far α moves at a time")
     tolerance: float = Field(0.1, ge=0, le=1, description="The share of its steepest slope at which the bound is level")
+    units: Units = Field(
+        "standardized", description="Those of σφ(z), where it is set against Φ(z); the paper's are raw"
+    )
     raw_samples: Count = Field(RAW_SAMPLES, description="Uniform points from which the starts are chosen")
     restarts: int = Field(10, ge=1, le=10_000, description="L-BFGS-B starts")
 
@@ -63,12 +66,12 @@ class Sawei(ModelBased):
         alpha, trend = last["alpha"], Trend(*last["trend"]).extended(bound)
         if trend.is_level(self.tolerance):
             alpha = min(max(alpha + (self.step if last["explored"] else -self.step), 0.0), 1.0)
-        criterion, explored = self._criterion(alpha), []
+        criterion, explored, unit = self._criterion(alpha), [], origin_and_unit(self.units, model)[1]
 
         def pick(model: Model) -> Array:
             point = criterion.maximize(criterion.score(model, context), context)
             (mean, std), best = model.predict(point[None]), model.y.min()
-            explored.append(ndtr((best - mean) / std)[0, 0] <= improvement_terms(mean, std, best)[0, 1])
+            explored.append(ndtr((best - mean) / std)[0, 0] <= improvement_terms(mean, std, best)[0, 1] / unit)
             return point
 
         points = believer_batch(model, context.q, pick)

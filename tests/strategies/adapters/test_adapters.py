@@ -8,8 +8,8 @@ from pymoo.algorithms.moo.nsga2 import NSGA2
 from pymoo.algorithms.soo.nonconvex.de import DE
 from pymoo.algorithms.soo.nonconvex.pso import PSO
 from pymoo.core.problem import Problem
+from rig import bowls, design, drive, one_round
 from scipy.stats import qmc
-from strategies.osd.rig import bowls, design, drive, step
 
 from hedgerow import Setting, Strategy, numerics
 from hedgerow_strategies.adapters import pymoo_replay
@@ -25,10 +25,10 @@ def bowl(x):
 
 def test_nsga2_keeps_the_best_of_all_observations():
     x = design()
-    state = step("nsga2", x, bowls(x))[1]
+    state = one_round("nsga2", x, bowls(x), q=3)[1]
     others = np.array([[0.5, 0.5, 0.2], [0.7, 0.3, 0.2], [1, 1, 1]])  # as a portfolio might have chosen
     x = np.vstack([x, others])
-    survivors = step("nsga2", x, bowls(x), round=2, state=state)[0].state["survivors"]
+    survivors = one_round("nsga2", x, bowls(x), round=2, state=state, q=3)[0].state["survivors"]
     assert set(survivors) == set(numerics.rank_and_crowd(bowls(x), 8)[0])
     assert {8, 9} < set(survivors)
 
@@ -43,7 +43,7 @@ def test_nsga2_converges_one_point_at_a_time():
 def test_pymoo_asks_for_what_the_algorithm_does_on_its_own(algorithm, function, monkeypatch):
     seeds = []
     monkeypatch.setattr(algorithm, "_setup", spy(algorithm._setup, seeds))
-    ours = drive({"use": "pymoo", "algorithm": algorithm}, function, rounds=6, q=4)[0]
+    ours = drive({"use": "pymoo", "algorithm": algorithm}, function, rounds=6, q=4, noisy=True)[0]  # PSO repeats
     own, seen = algorithm(pop_size=8), []
     own.setup(Problem(n_var=3, n_obj=function(ours).shape[1], xl=0.0, xu=1.0), seed=seeds[0])
     for generation in range(4):
@@ -81,16 +81,16 @@ def test_pymoo_resumes_from_its_state_alone(spec, function, q):
 def test_pymoo_refuses_to_resume_on_other_data():
     x, proposal, _ = drive("pymoo", rounds=4, q=4)
     with pytest.raises(RuntimeError, match="cannot resume"):
-        step(
+        one_round(
             "pymoo", x, -bowls(x), 4, round=5, state=json.dumps({"strategy": proposal.state, "warm": {}}, default=list)
         )
 
 
 def test_pymoo_waits_for_pending_points_and_goes_on_without_dropped_ones():
     x = design()
-    first, state, _ = step("pymoo", x, bowls(x), q=8)
-    assert step("pymoo", x, bowls(x), 8, state=state, pending=first.points[:1])[0].state["steps"] == [8, 0, 0]
-    assert step("pymoo", x, bowls(x), 8, state=state)[0].state["steps"] == [8, 0, 8, 0]
+    first, state, _ = one_round("pymoo", x, bowls(x), q=8)
+    assert one_round("pymoo", x, bowls(x), 8, state=state, pending=first.points[:1])[0].state["steps"] == [8, 0, 0]
+    assert one_round("pymoo", x, bowls(x), 8, state=state)[0].state["steps"] == [8, 0, 8, 0]
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,8 @@
 import moocore
 import numpy as np
 import pytest
+from rig import QUICK, observations, one_round
 from scipy.spatial.distance import pdist
-from strategies.botorch.rounds import QUICK, observations, one_round
 
 from hedgerow import Setting, Strategy
 
@@ -26,23 +26,24 @@ def small(name, **options):
 def test_rounds_are_deterministic_and_respect_pending_points(name):
     strategy, x, y = small(name)
     y[0], pending = np.nan, np.full((1, 3), 0.5)
-    points, fallbacks = one_round(strategy, x, y, pending=pending)
+    played = one_round(strategy, x, y, pending=pending, q=2)
+    points, fallbacks = played.points, played.fallbacks
     assert pdist(np.vstack([points, pending, x[:1]])).min() > 1e-6
     assert not fallbacks
-    assert np.array_equal(points, one_round(strategy, x, y, pending=pending)[0])
+    assert np.array_equal(points, one_round(strategy, x, y, pending=pending, q=2).points)
 
 
 @pytest.mark.parametrize("name", SMALL)
 def test_degenerate_data_cause_no_numerical_failure(name):
     strategy, x, y = small(name)
     for inputs, values in [(x, np.full_like(y, 3)), (x[[0] * 10], y[[0] * 10])]:
-        assert not any("numerically" in reason for reason in one_round(strategy, inputs, values)[1])
+        assert not any("numerically" in reason for reason in one_round(strategy, inputs, values, q=2).fallbacks)
 
 
 @pytest.mark.parametrize("name", SMALL)
 def test_botorchs_own_model_works_too(name):
     strategy, x, y = small(name, surrogate="botorch", restarts=1, iterations=2)
-    assert not one_round(strategy, x, y, q=2 if name.startswith("qlog") else 1)[1]
+    assert not one_round(strategy, x, y, q=2 if name.startswith("qlog") else 1).fallbacks
 
 
 def bowls(x):
@@ -53,15 +54,18 @@ def bowls(x):
 def test_progress_when_nothing_beats_the_reference(name):
     x = 0.5 * np.random.default_rng(0).random((8, 2))
     for seed in range(4):
-        x = np.vstack([x, one_round({"use": name, **QUICK}, x, bowls(x), reference=[0.05, 0.05], seed=seed)[0]])
+        x = np.vstack(
+            [x, one_round({"use": name, **QUICK}, x, bowls(x), reference=[0.05, 0.05], seed=seed, q=2).points]
+        )
     assert moocore.hypervolume(bowls(x), ref=[0.05, 0.05]) > 0
 
 
 def test_hvkg_moves_a_reference_that_nothing_beats_and_says_so():
     x = 0.5 * np.random.default_rng(0).random((8, 2))
-    points, fallbacks = one_round({"use": "qhvkg", **QUICK}, x, bowls(x), reference=[-9, -9])
+    played = one_round({"use": "qhvkg", **QUICK}, x, bowls(x), reference=[-9, -9], q=2)
+    points, fallbacks = played.points, played.fallbacks
     assert fallbacks == ["no observation beats the reference point: moved it beyond them"]
-    assert np.array_equal(points, one_round({"use": "qhvkg", **QUICK}, x, bowls(x))[0])
+    assert np.array_equal(points, one_round({"use": "qhvkg", **QUICK}, x, bowls(x), q=2).points)
 
 
 @pytest.mark.parametrize("name", ["kg", "jes"])
@@ -71,7 +75,7 @@ def test_single_objective_methods_find_a_minimum(name):
 
     x = np.array([[0.05], [0.3], [0.8], [0.95]])
     for seed in range(5):
-        x = np.vstack([x, one_round(small(name)[0], x, function(x), q=1, seed=seed)[0]])
+        x = np.vstack([x, one_round(small(name)[0], x, function(x), q=1, seed=seed).points])
     assert function(x).min() < -0.95
 
 

@@ -26,8 +26,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from numpy.testing import assert_allclose
+from rig import fit, observations
 from scipy.stats import truncnorm
-from strategies.botorch.rounds import fit, observations
 
 from hedgerow import numerics
 from hedgerow.parts.botorch.search import as_botorch

@@ -4,13 +4,18 @@ import moocore
 import numpy as np
 import pytest
 from pydantic import ValidationError
+from rig import CRITERIA, context_for, dtlz2, finite_differences, one_round, sample
 from scipy.spatial.distance import pdist
-from strategies.catalysts.scenes import CRITERIA, catalyst, context_for, dtlz2, finite_differences, one_round, sample
 
 from hedgerow import Criterion, Setting, Strategy, numerics
 from hedgerow_strategies.catalysts.catalyst import Compromise, Shortfall
 from hedgerow_strategies.catalysts.scalarization import scheduled_weights
 from hedgerow_strategies.catalysts.stationarity import Stationarity
+
+
+def catalyst(criterion, weights="mgda", **options):
+    return {"use": "catalyst", "criterion": criterion, "weights": weights, **options}
+
 
 VARIANTS = {name: name for name in CRITERIA} | {
     f"{name}-{weights}": catalyst(name, weights) for name in CRITERIA for weights in ["mgda", "predefined"]

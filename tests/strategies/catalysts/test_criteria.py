@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
+from rig import CRITERIA, context_for, finite_differences, one_round, sample
 from scipy.special import log_ndtr, logsumexp
 from scipy.stats import norm
-from strategies.catalysts.scenes import CRITERIA, context_for, finite_differences, one_round, sample
 
 from hedgerow import Score, Setting, Strategy, numerics
 from hedgerow_strategies.catalysts.formulas import log_transformed_mpoi

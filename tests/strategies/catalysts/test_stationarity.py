@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
+from rig import context_for, dtlz2, finite_differences, sample
 from scipy.optimize import minimize
-from strategies.catalysts.scenes import context_for, dtlz2, finite_differences, sample
 
 from hedgerow_strategies.catalysts.stationarity import Stationarity, mgda_weights
 

@@ -4,9 +4,9 @@ from collections import Counter
 import moocore
 import numpy as np
 import pytest
+from rig import Bowls, bowls, centres, design, drive, one_round
 from scipy.optimize import approx_fprime
 from scipy.spatial.distance import pdist
-from strategies.osd.rig import Bowls, bowls, centres, design, drive, step
 
 from hedgerow import Gp, numerics
 from hedgerow.loop.workers import Workers
@@ -100,14 +100,14 @@ def test_balancing_weights_beat_a_search_of_the_simplex():
 
 def test_no_direction_is_used_twice_before_all_are_used():
     x = design(12)
-    labels = step({"use": "mobo-osd", "directions": 3}, x, bowls(x), q=8)[0].diagnostics["labels"]
+    labels = one_round({"use": "mobo-osd", "directions": 3}, x, bowls(x), q=8)[0].diagnostics["labels"]
     assert sorted(labels[:3]) == sorted(labels[3:6]) == [0, 1, 2]
     assert sorted(Counter(labels).values()) == [2, 3, 3]
 
 
 def test_exhausted_candidates_are_topped_up_and_counted():
     x = design(12)
-    proposal, _, services = step({"use": "mobo-osd", "directions": 2, "front_samples": 0}, x, bowls(x), q=4)
+    proposal, _, services = one_round({"use": "mobo-osd", "directions": 2, "front_samples": 0}, x, bowls(x), q=4)
     assert proposal.origins[2:] == ["uniform"] * 2
     assert "too few candidates: filled uniformly" in services.accounts.fallbacks
 
@@ -119,14 +119,16 @@ def test_pieces_give_the_same_bits_from_copies_in_any_order():
             return [pickle.loads(pickle.dumps(call))() for call in calls[::-1]][::-1]
 
     x, workers = design(12), Elsewhere()
-    inline = step("mobo-osd", x, bowls(x))[0]
-    assert (step("mobo-osd", x, bowls(x), workers=workers)[0].points == inline.points).all()
+    inline = one_round("mobo-osd", x, bowls(x), q=3)[0]
+    assert (one_round("mobo-osd", x, bowls(x), workers=workers, q=3)[0].points == inline.points).all()
     assert workers.pieces == 2
 
 
 def test_units_of_the_objectives_do_not_matter():
     x, units = design(12), np.array([2.0**-20, 2.0**30])
-    plain, scaled = (step("mobo-osd", x, bowls(x) * each, reference=each)[0].points for each in (np.ones(2), units))
+    plain, scaled = (
+        one_round("mobo-osd", x, bowls(x) * each, reference=each, q=3)[0].points for each in (np.ones(2), units)
+    )
     np.testing.assert_allclose(plain, scaled, atol=1e-3)
 
 
@@ -142,6 +144,6 @@ def test_front_estimation_raises_the_hypervolume():
 def test_a_batch_under_noise_still_lands_near_the_pareto_set():
     x = design(40)
     noise = 0.02 * np.random.default_rng(1).standard_normal((40, 2))
-    points = step("mobo-osd", x, bowls(x) + noise, reference=1)[0].points
+    points = one_round("mobo-osd", x, bowls(x) + noise, reference=1, q=3)[0].points
     assert np.abs(np.sqrt(bowls(points)).sum(axis=1) - 0.72**0.5).max() < 0.1
     assert numerics.nondominated(bowls(points)).all()

@@ -3,8 +3,8 @@ import itertools
 import moocore
 import numpy as np
 import pytest
+from rig import bowls, design, drive, one_round
 from scipy.spatial.distance import cdist, pdist
-from strategies.osd.rig import bowls, design, drive, step
 
 from hedgerow import Gp, Search, Setting, Strategy, numerics
 from hedgerow_strategies.osd.dgemo import targets
@@ -41,8 +41,8 @@ def test_awkward_data_give_distinct_points(name, case):
 @pytest.mark.parametrize("name", ALL)
 def test_pending_points_are_not_proposed_again(name):
     x = design()
-    first, state, _ = step(ALL[name], x, bowls(x), q=4)
-    second, _, services = step(ALL[name], x, bowls(x), q=5, round=2, state=state, pending=first.points)
+    first, state, _ = one_round(ALL[name], x, bowls(x), q=4)
+    second, _, services = one_round(ALL[name], x, bowls(x), q=5, round=2, state=state, pending=first.points)
     assert cdist(first.points, second.points).min() > 1e-6
     assert not any("repeated" in reason for reason in services.accounts.fallbacks)
 
@@ -50,7 +50,7 @@ def test_pending_points_are_not_proposed_again(name):
 @pytest.mark.parametrize("name", ALL)
 def test_the_seed_decides_the_batch(name):
     x = design()
-    first, again, other = (step(ALL[name], x, bowls(x), seed=seed)[0].points for seed in (0, 0, 1))
+    first, again, other = (one_round(ALL[name], x, bowls(x), seed=seed, q=3)[0].points for seed in (0, 0, 1))
     assert (first == again).all()
     assert (first != other).any()
 
@@ -90,7 +90,7 @@ def test_usemo_takes_the_largest_confidence_boxes_that_are_new():
             assert settings.population * settings.generations == 2500
             return numerics.Front(pool, objective(pool))
 
-    proposal, _, services = step({"use": "usemo", "search": Fixed(), "surrogate": Gp()}, x, bowls(x))
+    proposal, _, services = one_round({"use": "usemo", "search": Fixed(), "surrogate": Gp()}, x, bowls(x), q=3)
     [model] = services.models.values()
     assert (
         proposal.points.tolist()

@@ -3,12 +3,11 @@ import json
 import numpy as np
 import pytest
 from numpy.lib.stride_tricks import sliding_window_view
+from rig import GRID, SURROGATE, X, Y, one_round, play, predict
 from scipy.integrate import quad
 from scipy.stats import norm, trim_mean
-from strategies.single.scene import GRID, SURROGATE, X, Y, play, predict
 
 from hedgerow import Setting, Space, Strategy
-from hedgerow.loop.proposing import propose
 from hedgerow_strategies.single.sawei import Trend
 
 ALL = ["moee", {"use": "moee", "criteria": "ei"}, "pi", "ei", "lcb", "mgfi", "eps-rs", "eps-pf", "sawei", "mace"]
@@ -51,7 +50,7 @@ def score(name, width=1, **options):
         found.extend([values, *(each[:, 0] for each in model.predict(points))])
         return points[:1]
 
-    propose(Strategy.model_validate(capture), Space.box([0], [width], 1), X, Y, q=1, seed=0, round=1, state=None)
+    one_round(capture, X, Y, space=Space.box([0], [width], 1))
     return found
 
 
@@ -111,7 +110,8 @@ def test_saweis_regret_bound_and_verdict_on_its_point():
     bound = (seen + kappa * doubt).min() - (mean - kappa * std).min()
     assert proposal.diagnostics["regret_bound"] == pytest.approx(bound, abs=1e-5)
     assert not proposal.state["explored"]
-    assert play("sawei", y=1000 * Y)[0].state["explored"]  # Φ(z) has no unit, but σφ(z) has
+    assert play("sawei", y=1000 * Y)[0].state["explored"] == proposal.state["explored"]
+    assert play({"use": "sawei", "units": "raw"}, y=1000 * Y)[0].state["explored"]  # Φ(z) has no unit, but σφ(z) has
 
 
 @pytest.mark.parametrize("alpha, explored, expected", [(0.5, True, 0.6), (0.5, False, 0.4), (0.95, True, 1)])

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from rig import GRID, X, Y, play, predict
 from ruamel.yaml import YAML
 from scipy.stats import norm
-from strategies.single.scene import GRID, X, Y, play, predict
 
 import hedgerow
 from hedgerow_strategies.single.moee import Moee, topsis
