@@ -56,3 +56,18 @@ def test_ratios_give_the_median_and_the_worst_problem():
 
     results = generate([problem(label, 1) for label in regrets], ["old", "new"], edit=edit)
     assert analysis.shortfall_ratios(results, "old").to_numpy().tolist() == [["new", "old", 3, 1, 8, "hard"]]
+
+
+def test_a_runs_own_shortfall_is_a_metric():
+    results = generate([problem("p", best_front=[[0, 1], [1, 0]])], ["a"], [4], 1)  # the ceiling is 8
+    below = 8 - results.rounds.hypervolume.to_numpy()[1:]
+    assert analysis.curves(results, "shortfall").center.tolist() == pytest.approx([below[0], below.mean()])
+    assert analysis.with_metric(results, "shortfall").runs.shortfall[0] == pytest.approx(below.mean())
+
+
+def test_the_ceiling_is_drawn_in_the_units_of_the_curves():
+    results = generate([problem("p", best_front=[[0, 2], [0.8, 0.8], [2, 0]], best_hypervolume=6.44)], ["a"], seeds=2)
+    volumes, gaps = (analysis.ceiling_curves(results, metric) for metric in ("hypervolume", "log_hv_gap"))
+    assert volumes.center.tolist() == pytest.approx([4.84, 5.64, *[6.44] * 6])
+    assert gaps.evaluations.tolist() == [5, 6]
+    assert gaps.center.tolist() == pytest.approx(np.log10(np.array([1.6, 0.8]) / 2.44))  # the runs start at 4

@@ -10,6 +10,7 @@ from hedgerow_dashboards.figures.curves import convergence, log_loss, run_histor
 from hedgerow_dashboards.figures.pareto import attainment, front
 from hedgerow_dashboards.figures.portfolios import front_shares, member_probabilities
 from hedgerow_dashboards.figures.scores import critical_difference, final_scores, rank_map, significance_map
+from hedgerow_dashboards.figures.targets import target_ecdf
 from hedgerow_dashboards.figures.underway import best_so_far
 
 __all__ = [
@@ -29,4 +30,5 @@ __all__ = [
     "runtime",
     "runtime_split",
     "significance_map",
+    "target_ecdf",
 ]

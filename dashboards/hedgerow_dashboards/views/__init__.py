@@ -13,6 +13,7 @@ from hedgerow_dashboards.views import (
     runtime,
     statistics,
     surrogates,
+    targets,
     underway,
 )
 
@@ -33,6 +34,7 @@ REPORTED = [
     View("overview", "Overview", _overview, lambda selection: True),
     View("convergence", "Convergence", convergence.fill, convergence.applies),
     View("finals", "Final scores", finals.fill, _has_results),
+    View("targets", "Targets", targets.fill, targets.applies),
     View("fronts", "Fronts", fronts.fill, fronts.applies),
     View("runtime", "Runtime", runtime.fill, _has_results),
     View("portfolios", "Portfolios", portfolios.fill, portfolios.applies),

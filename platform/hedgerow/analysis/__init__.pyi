@@ -1,4 +1,5 @@
 from .ceilings import ceiling as ceiling
+from .ceilings import is_own_yardstick as is_own_yardstick
 from .ceilings import shortfall as shortfall
 from .ceilings import shortfall_ratios as shortfall_ratios
 from .comparing import LEVEL as LEVEL
@@ -16,8 +17,11 @@ from .health import failures as failures
 from .health import fallbacks as fallbacks
 from .health import progress as progress
 from .histories import best_so_far as best_so_far
+from .histories import ceiling_curves as ceiling_curves
 from .histories import curves as curves
 from .histories import log_loss as log_loss
+from .metrics import further_metrics as further_metrics
+from .metrics import with_metric as with_metric
 from .ordering import Friedman as Friedman
 from .ordering import friedman as friedman
 from .ordering import ranking as ranking
@@ -27,8 +31,12 @@ from .pareto import fronts as fronts
 from .portfolios import front_shares as front_shares
 from .portfolios import member_probabilities as member_probabilities
 from .portfolios import portfolio_labels as portfolio_labels
+from .recommending import recommended as recommended
 from .selection import Case as Case
 from .selection import Selection as Selection
 from .selection import Source as Source
 from .selection import select as select
+from .targets import TARGETS as TARGETS
+from .targets import evaluations_to_target as evaluations_to_target
+from .targets import target_ecdf as target_ecdf
 from .timing import runtime as runtime

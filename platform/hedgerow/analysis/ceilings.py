@@ -6,12 +6,10 @@ import numpy as np
 import pandas as pd
 
 from hedgerow.analysis.averages import nan_median
-from hedgerow.analysis.selection import KEYS, Case, Source, require, select
+from hedgerow.analysis.selection import CASE_KEYS, KEYS, Case, Source, require, select
 from hedgerow.analysis.tables import tidy
 from hedgerow.numerics.arrays import Array
 from hedgerow.store.results import ProblemInfo
-
-_CASE = [key for key in KEYS if key != "strategy"]
 
 
 def ceiling(problem: ProblemInfo, points: int) -> Array:
@@ -37,17 +35,24 @@ def _greedy_volumes(front: bytes, reference: tuple[float, ...], count: int) -> A
     return np.append(0, Region(points[:0], corner).add(points[chosen]).cumsum())
 
 
+def is_own_yardstick(case: Case) -> bool:
+    """The best front or value is only what the store's one run has found, so that any gap to it means nothing."""
+    runs = case.tables.column("runs", "problem") == case.problem.label
+    return case.problem.best_is_found and np.count_nonzero(case.tables.column("runs", "evaluations")[runs]) == 1
+
+
 def by_round(case: Case) -> Array:
     """R ceilings, for the points that follow the initial design."""
     points = case.evaluations - case.evaluations[0]
     return ceiling(case.problem, points[-1])[points]
 
 
-def below_ceiling(case: Case) -> Array:
-    """S × N × R distances below the ceiling, at least 0. With one objective the ceiling is the optimum."""
-    if case.score == "regret":
-        return np.maximum(case.history("regret"), 0)
-    return np.maximum(by_round(case) - case.history("hypervolume"), 0)
+def shortfall_so_far(case: Case) -> Array:
+    """S × N × R: each run's own distance below the ceiling, at least 0, averaged over rounds 1 to r."""
+    scores = case.history(case.score)
+    distances = np.maximum(scores if case.score == "regret" else by_round(case) - scores, 0)[..., 1:]
+    means = distances.cumsum(axis=2) / np.arange(1, len(case.evaluations))
+    return np.pad(means, ((0, 0), (0, 0), (1, 0)), constant_values=np.nan)
 
 
 def shortfall(source: Source) -> pd.DataFrame:
@@ -77,7 +82,7 @@ def shortfall_ratios(source: Source, baseline: str) -> pd.DataFrame:
     require("strategy", baseline, selection.strategies)
     frame = shortfall(selection)
     is_baseline = frame["strategy"] == baseline
-    pairs = frame[~is_baseline].merge(frame[is_baseline], on=_CASE, suffixes=("", "_of_baseline"))
+    pairs = frame[~is_baseline].merge(frame[is_baseline], on=CASE_KEYS, suffixes=("", "_of_baseline"))
     own, theirs = pairs["shortfall"], pairs["shortfall_of_baseline"]
     pairs["ratio"] = (own / theirs).mask(own == theirs, 1.0)
     records = [

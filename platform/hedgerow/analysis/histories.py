@@ -7,12 +7,14 @@ import numpy as np
 import pandas as pd
 
 from hedgerow.analysis.averages import mean, mean_and_deviation, median_and_interval
-from hedgerow.analysis.selection import KEYS, Case, Source, require, select
+from hedgerow.analysis.ceilings import by_round
+from hedgerow.analysis.evaluations import counting
+from hedgerow.analysis.metrics import history, require_metric
+from hedgerow.analysis.selection import CASE_KEYS, KEYS, Case, Source, require, select
 from hedgerow.analysis.tables import tidy
 from hedgerow.numerics.arrays import Array
 
 Average = Literal["mean", "median"]
-METRICS = ["log_hv_gap", "log_igd_gap", "hypervolume", "igd", "igd_plus", "regret"]
 _AVERAGES = {"mean": mean_and_deviation, "median": median_and_interval}
 _BAND = ["seeds", "center", "low", "high"]
 
@@ -20,20 +22,46 @@ _BAND = ["seeds", "center", "low", "high"]
 def curves(source: Source, metric: str = "log_hv_gap", average: Average = "mean") -> pd.DataFrame:
     """The metric after each round: the mean ± one deviation, or the median with a 95% bootstrap interval.
 
-    `cpu_seconds` is the mean spent up to that round. Problems without the metric have no rows.
+    `cpu_seconds` is the mean spent up to that round. Problems without the metric have no rows. It may be a score,
+    an extra metric, or a column that the user has added to `rounds` or `evaluations`.
     """
-    require("metric", metric, METRICS)
+    selection = select(source)
+    require_metric(selection, metric)
     require("average", average, _AVERAGES)
     pieces = (
-        _band(case, case.history(metric), average)
+        _band(case, history(case, metric), average)
         | {
             "round": np.arange(len(case.evaluations)),
             "evaluations": case.evaluations,
             "cpu_seconds": mean(case.history("cpu_seconds").cumsum(axis=2), case.finished),
         }
-        for case in select(source).cases
+        for case in selection.cases
     )
     return _defined(tidy(pieces, [*KEYS, "round", "evaluations", "cpu_seconds", *_BAND]))
+
+
+def ceiling_curves(source: Source, metric: str = "log_hv_gap", average: Average = "mean") -> pd.DataFrame:
+    """The ceiling after each round, as a `hypervolume` or as a `log_hv_gap` averaged like the runs' own.
+
+    It begins where it passes the initial designs. As a log gap, it ends where no gap is left.
+    """
+    require("metric with a ceiling", metric, ["hypervolume", "log_hv_gap"])
+    require("average", average, _AVERAGES)
+
+    def pieces() -> Iterator[dict[str, Any]]:
+        for case in select(source).cases:
+            best, initial = case.problem.best_hypervolume, case.history("hypervolume")[case.finished][:, :1]
+            if not best or (initial >= best).any():
+                continue
+            ceiling = np.maximum(by_round(case), initial)  # runs × R
+            ceiling[:, (ceiling == initial).all(axis=0)] = np.nan
+            if metric == "log_hv_gap":
+                share = (best - ceiling) / (best - initial)
+                ceiling = np.log10(np.where(share > 1e-12, share, np.nan))
+            center = _AVERAGES[average](ceiling[None], np.ones((1, len(ceiling)), bool))[0][0]
+            yield case.keys | {"round": np.arange(len(center)), "evaluations": case.evaluations, "center": center}
+
+    return _defined(tidy(pieces(), [*CASE_KEYS, "round", "evaluations", "center"]))
 
 
 def log_loss(source: Source, average: Average = "median") -> pd.DataFrame:
@@ -67,9 +95,8 @@ def best_so_far(source: Source, status: str | None = None) -> pd.DataFrame:
 
     def pieces() -> Iterator[dict[str, Any]]:
         for run, row in runs[keys].to_dict("index").items():
-            problem, rows = selection.results.problems[row["problem"]], selection.tables.rows("evaluations", run)
-            signs = problem.space.signs
-            values = selection.tables.vectors("evaluations", "f", rows, len(signs)) * signs
+            problem = selection.results.problems[row["problem"]]
+            signs, (_, values) = problem.space.signs, counting(selection.tables, problem, run)
             if len(signs) == 1:
                 best = np.fmin.accumulate(values[:, 0]) * signs
             elif problem.reference is None:
