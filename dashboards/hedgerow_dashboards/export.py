@@ -1,50 +1,35 @@
 """Tables and figures as files."""
 
-import re
+import logging
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
-from uuid import uuid4
 
 from hedgerow import InputError
-from hedgerow_dashboards.figures import Figure
+from hedgerow_dashboards.figures import Figure, panels
+from hedgerow_dashboards.folder import write_own
 from hedgerow_dashboards.tables import Table
+from hedgerow_dashboards.text import slug
 
 FORMATS = ("pdf", "svg", "png")
-_WRITTEN = ".written"
+_DRAWN_FROM = ".drawn-from"  # says which results the figures beside it show
 
 
-def write_tables(tables: Mapping[str, Table], folder: Path) -> None:
-    """Also removes the tables of an earlier report that this one lacks, and only those."""
+def write_tables(tables: Mapping[str, Table], folder: Path, width: str = "text") -> None:
     texts = {
         f"{stem}.{suffix}": text
         for stem, table in zip(file_stems(tables), tables.values())
-        for suffix, text in table.files.items()
+        for suffix, text in (table.files | {"tex": table.latex(width)}).items()
     }
-    folder.mkdir(parents=True, exist_ok=True)
-    earlier = (folder / _WRITTEN).read_text("utf-8").split() if (folder / _WRITTEN).exists() else []
-    for path in list(folder.iterdir()):
-        if path.name in earlier and path.name not in texts:
-            path.unlink(missing_ok=True)
-    for name, text in (texts | {_WRITTEN: "\n".join(texts)}).items():
-        replace(folder / name, text)
-
-
-def replace(path: Path, text: str) -> None:
-    """A reader sees the old file or the new one, never a part."""
-    draft = path.with_name(f".{uuid4().hex}.tmp")
-    try:
-        draft.write_text(text, "utf-8", errors="replace", newline="\n")
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    write_own(folder, {name: text.encode(errors="replace") for name, text in texts.items()})
 
 
 def file_stems(names: Iterable[str]) -> list[str]:
-    """Distinct names of letters, digits and dashes, so that no label is ever a path."""
+    """A distinct one for each name."""
     stems: dict[str, None] = {}
     for name in names:
-        stem = unique = re.sub("[^a-z0-9]+", "-", name.lower())[:120].strip("-")
+        stem = unique = slug(name)
         copies = 1
         while unique in stems:
             copies += 1
@@ -61,24 +46,40 @@ def check_formats(formats: Sequence[str]) -> None:
         raise InputError("exporting figures needs Chrome or Chromium; install one, or set BROWSER_PATH to it")
 
 
-def write_figures(figures: Mapping[str, Figure], folder: Path, formats: Sequence[str]) -> None:
+def write_figures(
+    figures: Iterable[Figure], folder: Path, formats: Sequence[str], width: str = "text", drawn_from: str = ""
+) -> None:
+    """Those of a group become the panels of one figure. `drawn_from` is a token of the results that they show."""
     browser = _browser()
     import kaleido
 
-    folder.mkdir(parents=True, exist_ok=True)
-    jobs = [
-        {
-            "fig": drawing,
-            "path": folder / f"{stem}.{each}",
-            "opts": {"format": each, "width": 960 if figure.wide else 680, "scale": 3 if each == "png" else 1},
-        }
-        for stem, figure in zip(file_stems(figures), figures.values())
-        for drawing in [figure.plotly().to_dict()]
-        for each in formats
-    ]
-    if jobs:
-        # Kaleido would fetch MathJax from a CDN.
-        kaleido.write_fig_from_object_sync(jobs, kopts={"mathjax": False, "browser_cls": browser}, cancel_on_error=True)
+    groups: dict[str, list[Figure]] = {}
+    for figure in figures:
+        groups.setdefault(figure.group or figure.name, []).append(figure)
+    sheets = [sheet for group in groups.values() for sheet in panels(group, width)]
+    with TemporaryDirectory() as scratch:
+        jobs = [
+            {
+                "fig": drawing,
+                "path": Path(scratch, f"{stem}.{each}"),
+                "opts": {"format": each, "scale": 4 if each == "png" else 1},
+            }
+            for stem, sheet in zip(file_stems(sheet.name for sheet in sheets), sheets)
+            for drawing in [sheet.plotly().to_dict()]
+            for each in formats
+        ]
+        if jobs:
+            options = {"mathjax": False, "browser_cls": browser}  # Kaleido would fetch MathJax from a CDN
+            kaleido.write_fig_from_object_sync(jobs, kopts=options, cancel_on_error=True)
+        files = {path.name: path.read_bytes() for path in Path(scratch).iterdir()}
+    write_own(folder, files | {_DRAWN_FROM: drawn_from.encode()})
+
+
+def remove_outdated_figures(folder: Path, drawn_from: str) -> None:
+    """If they show other results than these."""
+    if (folder / _DRAWN_FROM).exists() and (folder / _DRAWN_FROM).read_bytes() != drawn_from.encode():
+        write_own(folder, {})
+        logging.getLogger("hedgerow").warning("The figures in %s were outdated; report --figures draws them", folder)
 
 
 def _browser() -> Any:

@@ -1,26 +1,16 @@
 """A table, and its text as CSV, Markdown and LaTeX. Users' labels stay plain text in each."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
+from os import PathLike
 from typing import Any
 
 import pandas as pd
 
-
-@dataclass(frozen=True)
-class Cell:
-    text: str
-    detail: str = ""  # a second, quieter line
-    strategy: bool = False  # the text is a strategy's label, and gets its colour
-    tone: str = ""  # best (bold, in print too), good, bad or quiet
-    link: str = ""  # a place in the dashboard
-
-    def __str__(self) -> str:
-        return f"{self.text} ({self.detail})" if self.detail else self.text
-
+from hedgerow_dashboards import latex
+from hedgerow_dashboards.text import Cell as Cell
 
 Row = Sequence[Cell | str]
 
@@ -41,116 +31,47 @@ class Table:
         return {"csv": self.csv(), "md": self.markdown(), "tex": self.latex()}
 
     def csv(self) -> str:
-        words = [name for name, kind in self.data.dtypes.items() if kind.kind == "O"]
-        return self.data.assign(**{name: self.data[name].map(_no_formula) for name in words}).to_csv(
-            index=False, lineterminator="\n"
-        )
+        """`read_csv` gives the data back."""
+        words = {name: self.data[name].map(_no_formula) for name, kind in self.data.dtypes.items() if kind.kind == "O"}
+        frame = pd.DataFrame({_no_formula(name): words.get(name, self.data[name]) for name in self.data})
+        return frame.to_csv(index=False, lineterminator="\n")
 
     def markdown(self) -> str:
         rule = [":--" if place < self.text_columns else "--:" for place in range(len(self.header))]
-        header, *rows = ([_emphasised(cell, _markdown(str(cell)), "**{}**") for cell in row] for row in self._all_rows)
+        header, *rows = (list(map(_markdown_cell, row)) for row in self._grid)
         lines = "".join(f"| {' | '.join(row)} |\n" for row in [header, rule, *rows])
         return f"**{_markdown(self.title)}.** {_markdown(self.caption)}\n\n{lines}"
 
-    def latex(self) -> str:
-        """A bare `tabular`, to \\input inside one's own float. It needs only booktabs."""
-        header, *rows = (
-            " & ".join(_emphasised(cell, _latex(str(cell)), r"\textbf{{{}}}") for cell in row) + r" \\"
-            for row in self._all_rows
-        )
-        columns = ("l" * self.text_columns).ljust(len(self.header), "r")
-        opening = [f"% {_latex(f'{self.title}. {self.caption}')}", rf"\begin{{tabular}}{{{columns}}}", r"\toprule"]
-        return "\n".join([*opening, header, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}", ""])
+    def latex(self, width: str = "text") -> str:
+        """A float with its caption, to \\input where a line is as wide as a `column`, the `text` or the `page`."""
+        return latex.table(self.name, self.title, self.caption, self._grid, self.text_columns, width)
 
-    @property
-    def _all_rows(self) -> list[Row]:
-        return [self.header, *self.rows]
+    @cached_property
+    def _grid(self) -> list[list[Cell]]:
+        return [[Cell(cell) if isinstance(cell, str) else cell for cell in row] for row in [self.header, *self.rows]]
 
 
-def _emphasised(cell: Cell | str, text: str, bold: str) -> str:
-    return bold.format(text) if isinstance(cell, Cell) and cell.tone == "best" else text
+def read_csv(path: str | PathLike[str]) -> pd.DataFrame:
+    """An exported table with its labels as they are in `runs`, so that the two can be joined."""
+    labels = dict.fromkeys(["problem", "strategy", "baseline", "member", "origin", "run_id"], str)
+    frame = pd.read_csv(path, dtype=labels, keep_default_na=False, na_values=[""], float_precision="round_trip")
+    for name in [name for name, kind in frame.dtypes.items() if kind.kind == "O"]:
+        frame[name] = frame[name].map(_as_typed)
+    return frame.rename(columns=_as_typed)
 
 
 def _no_formula(value: Any) -> Any:
-    """Spreadsheets run a cell that begins with one of these."""
-    return f"'{value}" if isinstance(value, str) and value.startswith(tuple("=+-@\t\r")) else value
+    """Spreadsheets run a cell that begins with a sign, but not after a quote. A quote gains one too, to be undone."""
+    return f"'{value}" if isinstance(value, str) and value.startswith(tuple("=+-@\t\r'")) else value
+
+
+def _as_typed(value: Any) -> Any:
+    return value.removeprefix("'") if isinstance(value, str) else value
+
+
+def _markdown_cell(cell: Cell) -> str:
+    return f"**{_markdown(str(cell))}**" if cell.tone == "best" else _markdown(str(cell))
 
 
 def _markdown(text: str) -> str:
     return re.sub(r"[\\`*_\[\]<>|&~$]", r"\\\g<0>", " ".join(text.split()))
-
-
-_LATEX = {char: f"\\{char}" for char in "#$%&_{}"} | {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    '"': r'\texttt{"}',
-    "`": r"\`{}",
-    "[": "{[}",  # these two would be read as options of the line break before them
-    "*": "{*}",
-    "−": "$-$",
-    "±": r"$\pm$",
-    "×": r"$\times$",
-    "–": r"\textendash{}",
-}
-_GREEK = dict(
-    zip(
-        "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ",
-        [
-            "alpha",
-            "beta",
-            "gamma",
-            "delta",
-            "varepsilon",
-            "zeta",
-            "eta",
-            "theta",
-            "iota",
-            "kappa",
-            "lambda",
-            "mu",
-            "nu",
-            "xi",
-            "pi",
-            "rho",
-            "sigma",
-            "tau",
-            "upsilon",
-            "phi",
-            "chi",
-            "psi",
-            "omega",
-            "Gamma",
-            "Delta",
-            "Theta",
-            "Lambda",
-            "Xi",
-            "Pi",
-            "Sigma",
-            "Phi",
-            "Psi",
-            "Omega",
-        ],
-        strict=True,
-    )
-)
-_ACCENTED = re.compile("[A-Za-z][\u0300-\u0304\u0308\u030a\u030c\u0327]|[ßæÆøØłŁ]")
-
-
-@lru_cache(maxsize=4096)
-def _latex(text: str) -> str:
-    return re.sub("-(?=-)", "-{}", "".join(map(_latex_character, " ".join(text.split()))))
-
-
-def _latex_character(char: str) -> str:
-    if char in _GREEK:
-        return f"$\\{_GREEK[char]}$"
-    if char in _LATEX or " " <= char <= "~":
-        return _LATEX.get(char, char)
-    if char < "\u0180" and _ACCENTED.fullmatch(unicodedata.normalize("NFD", char)):
-        return char
-    # pdfLaTeX stops at other characters, so it gets their numbers; XeLaTeX and LuaLaTeX get the characters.
-    return rf"\ifdefined\Umathchar\symbol{{{ord(char)}}}\else{{[}}U+{ord(char):04X}]\fi{{}}"

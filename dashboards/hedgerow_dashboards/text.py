@@ -1,11 +1,31 @@
 """Names and numbers as readers see them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from math import floor, isfinite, log10
 from typing import NamedTuple
 
+from hedgerow import ProblemInfo
+
 MISSING = "–"
+# In points, as in LaTeX's article class: one of two columns, the text of a one-column page, and both of two columns.
+WIDTHS = {"column": 229, "text": 345, "page": 469}
+
+
+@dataclass(frozen=True)
+class Cell:
+    """Of a table."""
+
+    text: str
+    detail: str = ""  # a second, quieter line
+    strategy: bool = False  # the text is a strategy's label, and gets its colour
+    tone: str = ""  # best (bold, in print too), good, bad or quiet
+    link: str = ""  # a place in the dashboard
+    mark: str = ""  # a raised sign after the text
+
+    def __str__(self) -> str:
+        return " ".join(filter(None, [self.text, self.mark, self.detail and f"({self.detail})"]))
 
 
 class Metric(NamedTuple):
@@ -70,3 +90,31 @@ def batching_label(batch_size: int, schedule: str) -> str:
 def listed(names: Sequence[str], most: int = 6) -> str:
     shown = [*names[: most - 1], f"{len(names) - most + 1} others"] if len(names) > most else list(names)
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def slug(name: str) -> str:
+    """Letters, digits and dashes alone, so that no label is ever a path."""
+    return re.sub("[^a-z0-9]+", "-", name.lower())[:120].strip("-")
+
+
+def wrap(text: str, width: float, measure: Callable[[str], float] = len) -> list[str]:
+    """Lines no wider than `width`. They end at spaces or after punctuation, and within a word only if they must."""
+    if measure(text := " ".join(text.split())) <= width:
+        return [text]
+    lines = [""]
+    for word in re.split(r"(?<=[ (/_=,-])(?! )", text):
+        for piece in [word] if measure(word.rstrip()) <= width else word:
+            if lines[-1] and measure((lines[-1] + piece).rstrip()) > width:
+                lines.append("")
+            lines[-1] += piece
+    return [line.strip() for line in lines]
+
+
+def noise_free(problem: ProblemInfo) -> bool:
+    """Whether the values that are scored are known to have no noise."""
+    return getattr(problem, "noise_free", True) is True
+
+
+def is_noisy(problem: ProblemInfo) -> bool:
+    """Whether the study adds noise to them."""
+    return bool(problem.noise)

@@ -11,6 +11,7 @@ from hedgerow.store.manifest import Manifest, ProblemInfo, StrategyInfo
 from hedgerow.store.schema import TABLES
 
 HOSTILE = "</script><b>=A1_%&"
+LONG = "qhax-ucb(beta=4,search=nsga2(population=200),restarts=8)"
 MEMBERS = ["s0", "s1", "outsider"]
 
 

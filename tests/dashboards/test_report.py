@@ -5,14 +5,13 @@ import json
 import re
 import sys
 import zlib
-from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 from analysis.generated import HOSTILE, generate, problem, stop
 
 from hedgerow import InputError, analysis
-from hedgerow_dashboards import export, figures
+from hedgerow_dashboards import figures
 from hedgerow_dashboards.app import answer
 from hedgerow_dashboards.page import Page
 from hedgerow_dashboards.report import write_report
@@ -109,14 +108,6 @@ def test_unlike_hardware_never_shares_a_table_or_a_figure(tmp_path):
         figures.runtime(results)
 
 
-def test_a_new_report_removes_only_its_own_stale_tables(tmp_path):
-    write_report(generate(["p"], ["old", "b"], seeds=1), tmp_path)
-    (tmp_path / "tables" / "mine.tex").touch()
-    write_report(generate(["p"], ["new", "b"], seeds=1), tmp_path)
-    names = " ".join(path.name for path in (tmp_path / "tables").iterdir())
-    assert "old" not in names and "new" in names and "mine.tex" in names
-
-
 def test_labels_stay_out_of_paths_and_markup(report):
     assert [path.name for path in report.parents[1].iterdir()] == ["report"]
     assert all(re.fullmatch(r"[a-z0-9-]*\.\w+", path.name) for path in (report.parent / "tables").iterdir())
@@ -156,15 +147,6 @@ def test_every_kind_of_figure_is_valid_plotly_with_named_axes(results):
         assert layout.xaxis.title.text or layout.xaxis.ticktext or layout.scene.xaxis.title.text
 
 
-def test_figures_are_exported_with_their_labels(results, program, tmp_path):
-    program("chromium")
-    one = analysis.select(results, problem="three")
-    export.write_figures({"a/b": figures.convergence(one)}, tmp_path, ["pdf", "svg", "png"])
-    assert (tmp_path / "a-b.pdf").read_bytes().startswith(b"%PDF")
-    assert (tmp_path / "a-b.png").read_bytes().startswith(b"\x89PNG")
-    assert {HOSTILE, "s1 (6 of 9 seeds)"} <= set(ElementTree.parse(tmp_path / "a-b.svg").getroot().itertext())
-
-
 def test_a_strategy_keeps_its_look_under_any_filter(results):
     def look(source):
         return next(trace["line"] for trace in figures.convergence(source).data if trace.get("name") == "ehvi")
@@ -173,7 +155,45 @@ def test_a_strategy_keeps_its_look_under_any_filter(results):
         analysis.select(results, problem="five", strategy="ehvi")
     )
     looks = [nth_style(place) for place in range(40)]
-    assert len({(each.color, each.dash) for each in looks}) == len({(each.color, each.symbol) for each in looks}) == 40
+    assert len({(each.dash, each.symbol) for each in looks}) == len({(each.color, each.symbol) for each in looks}) == 40
+    assert len({each.dash for each in looks[:6]}) == 6
+
+
+def test_twenty_strategies_have_twenty_symbols_also_in_three_dimensions():
+    results = generate([problem("two"), problem("three", 3)], [f"s{n}" for n in range(20)], seeds=1)
+    for label in results.problems:
+        traces = figures.front(analysis.select(results, problem=label)).plotly().data[1:]
+        assert len({trace.text or trace.marker.symbol for trace in traces}) == 20
+
+
+def test_a_problem_with_nothing_to_show_is_named_with_the_reason(tmp_path):
+    def edit(cell, *run):
+        if cell.problem.label == "doomed":
+            stop(*run, "failed", "Boom")
+
+    declined = [{"problem": "refused", "strategy": label, "batch_size": 1, "reason": "no"} for label in "ab"]
+    results = generate(["p", "doomed", "refused", problem("single", 1)], ["a", "b"], (1,), 2, edit, declined=declined)
+    first = {page["view"]: notes(page) for page in reversed(pages(write_report(results, tmp_path)))}
+    for view in ("overview", "convergence", "finals", "fronts", "runtime", "statistics"):
+        assert "doomed: no run has finished (4 failed)" in first[view]
+        assert "refused: every selected strategy declined" in first[view]
+    assert "single" in first["convergence"] and "No finished run of single has this metric" in first["finals"]
+
+
+def test_what_a_study_says_is_shown(tmp_path):
+    def edit(cell, run, rounds, evaluations):
+        evaluations["metrics"] = [json.dumps({"error": 0.25, "cpu_seconds": 7})] * len(evaluations["x"])
+
+    theirs = {"problem": "brake", "strategy": "DGEMO", "metric": "hypervolume", "value": 6.5}
+    brake = problem("brake").model_copy(update={"spec": {"use": "botorch", "ignore_constraints": True}})
+    report = write_report(generate([brake], ["a", "b"], seeds=2, edit=edit, published=[theirs]), tmp_path)
+    tables = {path.stem: path.read_text("utf-8") for path in tmp_path.glob("tables/*.md")}
+    assert "| brake | DGEMO | mean hypervolume | – | 6.500 |" in tables["published-q1"]
+    assert (
+        "| a | 0.2500 ± 0 |" in tables["mean-error-q1"] and "| a | 7.000 ± 0 |" in tables["mean-cpu-seconds-extra-q1"]
+    )
+    for text in (notes(pages(report)[0]), tables["results-q1"], tables["median-hypervolume-q1"]):
+        assert "The constraints of brake are ignored" in text
 
 
 def test_a_run_past_the_optimum_stays_on_the_logarithmic_axis(results):

@@ -1,6 +1,5 @@
 """What all figures share. They are plain dicts: a report holds thousands, and Plotly validates some ten a second."""
 
-import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -12,12 +11,14 @@ import pandas as pd
 
 from hedgerow import Array, InputError, ProblemInfo, analysis
 from hedgerow_dashboards.style import GRID, INK, MUTED, Style
-from hedgerow_dashboards.text import batching_tag
+from hedgerow_dashboards.text import batching_tag, wrap
 
 Spec = dict[str, Any]
 
 CONFIG = {"showSendToCloud": False, "displaylogo": False}
 FONT = "system-ui, -apple-system, Segoe UI, Helvetica, Arial, sans-serif"
+_MOST_LINES = 4
+_ROW_CHARACTERS = 20  # in a line of a row's name, which leaves the plot half of a phone's screen
 _ESCAPES = {ord(char): f"&#{ord(char)};" for char in "&<>%$"}
 
 
@@ -30,6 +31,8 @@ class Figure:
     wide: bool = False  # takes a row of the page to itself
     legend: Sequence[str] = ()  # the strategies in its legend, which a page shows once for all its figures
     group: str = ""  # the multi-panel figure of which it is a panel, in print
+    least_width: int = 96  # of its plot, in pixels, at which it is still legible in print
+    table: str = ""  # the name of a table with a row for each point; a point's `customdata` begins like its row
     history: list[Spec] = field(default_factory=list)  # traces for a slider; `meta` says in which rounds points show
 
     def plotly(self) -> Any:
@@ -38,7 +41,8 @@ class Figure:
 
         title = {"text": plain(self.title), "x": 0.01, "font": {"size": 15}}
         margin = self.layout["margin"] | {"t": self.layout["margin"]["t"] + 36}
-        extras = {"title": title, "margin": margin, "height": self.layout["height"] + 100, "template": "none"}
+        height = max(self.layout["height"], 20 * len(self.legend)) + 100  # or the legend would be cut short
+        extras = {"title": title, "margin": margin, "height": height, "template": "none"}
         return Figure(self.data, self.layout | extras)
 
     def show(self) -> None:
@@ -85,9 +89,11 @@ def only(values: Sequence[Any], key: str) -> Any:
 
 @lru_cache(maxsize=4096)
 def plain(text: str, width: int | None = None) -> str:
-    """Text that Plotly reads neither as markup, nor as a template, nor as TeX; in at most two lines of `width`."""
-    lines = textwrap.wrap(text, max(width, len(text) * 2 // 3), break_long_words=False) if width else [text]
-    return "<br>".join(line.translate(_ESCAPES) for line in [*lines[:1], " ".join(lines[1:])] if line)
+    """Text that Plotly reads neither as markup, nor as a template, nor as TeX; in a few lines of `width`, if given."""
+    lines = wrap(text, width) if width else [text]
+    if len(lines) > _MOST_LINES:  # labels that are alike tend to differ at their ends
+        lines = [*lines[: _MOST_LINES - 2], f"… {lines[-2]}", lines[-1]]
+    return "<br>".join(line.translate(_ESCAPES) for line in lines)
 
 
 def layout(x: Spec, y: Spec, height: int = 300, **more: Any) -> Spec:
@@ -151,13 +157,14 @@ def _power(digit: int, power: int) -> str:
 
 def row_axis(labels: Sequence[str]) -> Spec:
     """Rows 0, 1, … from the top. They are numbered, since Plotly would take a label such as 2020 for a value."""
-    ticks = {"tickvals": list(range(len(labels))), "ticktext": [plain(label, 22) for label in labels]}
+    ticks = {"tickvals": list(range(len(labels))), "ticktext": [plain(label, _ROW_CHARACTERS) for label in labels]}
     extent = {"range": [len(labels) - 0.5, -0.5], "fixedrange": True}
     return axis("", showgrid=False, tickfont={"size": 11}, ticklabelstandoff=6, **ticks, **extent)
 
 
 def rows_height(labels: Sequence[str]) -> int:
-    return 72 + len(labels) * (32 if len(labels) < 8 or any(len(label) > 22 for label in labels) else 22)
+    lines = 1 + max((plain(label, _ROW_CHARACTERS).count("<br>") for label in labels), default=0)
+    return 72 + len(labels) * max(32 if len(labels) < 8 else 22, 14 * lines + 4)
 
 
 def legend_below() -> Spec:

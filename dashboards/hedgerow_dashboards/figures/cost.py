@@ -11,6 +11,7 @@ from hedgerow_dashboards.figures.base import (
     groups,
     layout,
     legend_below,
+    only,
     only_problem,
     plain,
     row_axis,
@@ -33,17 +34,30 @@ _PARTS = {
 def runtime(source: analysis.Source, clock: str = "cpu_seconds", setup: Setup | None = None) -> Figure:
     """Mean seconds per run against the batch size, on one problem."""
     selection, looks = analysis.select(source), styles(source)
-    problem = only_problem(selection)
+    problem, schedule = only_problem(selection), only(selection.schedules, "schedule")
     frame, suffix = _timed(selection, setup)
+    title = problem.label + ", asynchronous" * (schedule == "async")
+    suffix = " async" * (schedule == "async") + suffix
     lines = dict(groups(frame.sort_values("batch_size", kind="stable")))
     data = [
         series(label, looks[label], x=rows["batch_size"], y=rows[clock], mode="lines+markers")
         | {"hovertemplate": f"%{{y:.3g}} s at q = %{{x}}<br>{plain(rows['engine'][0])}"}
         for label, rows in lines.items()
     ]
-    x_axis = axis("Batch size (points per round)", type="log", tickvals=sorted(selection.batch_sizes))
+    x_axis = axis(
+        "Evaluations in flight" if schedule == "async" else "Batch size (points per round)",
+        type="log",
+        tickvals=sorted(selection.batch_sizes),
+    )
     frames = layout(x_axis, _seconds_axis(frame, clock))
-    return Figure(f"runtime {clock} {problem.label}{suffix}", problem.label, data, frames, legend=list(lines))
+    return Figure(
+        f"runtime {clock} {problem.label}{suffix}",
+        title,
+        data,
+        frames,
+        legend=list(lines),
+        group=f"runtime {clock}{suffix}",
+    )
 
 
 def runtime_split(source: analysis.Source, setup: Setup | None = None) -> Figure:
@@ -71,7 +85,8 @@ def runtime_split(source: analysis.Source, setup: Setup | None = None) -> Figure
     x_axis = axis("Share of CPU time", range=[0, 1], tickformat=".0%", fixedrange=True)
     frames = layout(x_axis, row_axis(labels), rows_height(labels) + 30, barmode="stack", bargap=0.3, annotations=totals)
     frames |= {"legend": legend_below(), "margin": frames["margin"] | {"r": 70}}
-    return Figure(f"runtime split {about.name}{suffix}", about.problem.label, data, frames)
+    group = f"runtime split {about.tag}{suffix}"
+    return Figure(f"runtime split {about.name}{suffix}", about.problem.label, data, frames, group=group)
 
 
 def quality_against_cost(source: analysis.Source, clock: str = "cpu_seconds", setup: Setup | None = None) -> Figure:
@@ -86,8 +101,8 @@ def quality_against_cost(source: analysis.Source, clock: str = "cpu_seconds", se
         hover = f"{number(rows[metric][0])} in %{{x:.3g}} s<br>{plain(rows['engine'][0])}"
         data.append(point | {"hovertemplate": hover})
     frames = layout(_seconds_axis(frame, clock), y_axis)
-    name = f"quality against {clock} {about.name}{suffix}"
-    return Figure(name, about.problem.label, data, frames, legend=frame["strategy"].tolist())
+    name, group = (f"quality against {clock} {each}{suffix}" for each in (about.name, about.tag))
+    return Figure(name, about.problem.label, data, frames, legend=frame["strategy"].tolist(), group=group)
 
 
 def _seconds_axis(frame: pd.DataFrame, clock: str) -> Spec:

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
 
 from hedgerow import Array, InputError, ProblemInfo, analysis
 from hedgerow_dashboards.figures.base import (
@@ -13,48 +15,87 @@ from hedgerow_dashboards.figures.base import (
     groups,
     layout,
     only,
+    only_problem,
     plain,
     series,
     subject,
     with_seeds,
 )
-from hedgerow_dashboards.style import MUTED, Style, styles
+from hedgerow_dashboards.style import CHARACTERS, MUTED, Style, styles
+from hedgerow_dashboards.text import is_noisy, noise_free
 
 _BEST = Style("#b4bcb7", "solid", "circle")
-_HOVERED_INPUTS = 12
+_HOVERED_LINES, _HOVERED_INPUTS = 12, 48  # Plotly drops a label that is taller than its plot
+_NUMBERED_DESIGNS = 60
+_SIZES_IN_3D = {"x": 0.3, "cross": 0.9}  # Plotly draws symbols far larger there, and not alike
 
 
 def front(source: analysis.Source, observed: bool = False, unfinished: bool = False) -> Figure:
-    """One seed's final fronts beside the best one: in 2-D, in 3-D, or beyond that in parallel coordinates."""
+    """One seed's final fronts beside the best one: in 2-D, in 3-D, or beyond that in parallel coordinates.
+
+    Infeasible points that no feasible one dominates are drawn pale.
+    """
     about, looks = subject(source), styles(source)
     problem, seed = about.problem, only(about.selection.seeds, "seed")
-    width = len(problem.space.objectives)
-    if width == 1:
-        raise InputError(f"{problem.label} has one objective, and so no front")
-    frame = analysis.fronts(about.selection, observed, unfinished)
-    found = dict(groups(frame))
-    best = _best_front(problem, 400 if width <= 3 else 60)
-    canvas = _Parallel(np.vstack([best, *frame["values"]])) if width > 3 else _Cartesian()
+    frame = analysis.fronts(about.selection, observed, unfinished, infeasible=True)
+    best, canvas = _stage(problem, list(frame["values"]))
     backdrop = _backdrop(problem, canvas, best)
-    data, history = [*backdrop], [*backdrop]
-    for label, rows in found.items():
-        final = np.isinf(rows["left"])
-        x, values = np.stack(rows["x"])[:, :_HOVERED_INPUTS], np.stack(rows["values"])
-        details = np.column_stack([rows["entered"], values, x])
-        look = series(label, looks[label], hovertemplate=_hover(problem))
-        lifetimes = {"entered": rows["entered"], "left": np.where(final, 1e9, rows["left"])}
-        meta = {name: canvas.per_vertex(rounds) for name, rounds in lifetimes.items()}
-        data.append(canvas.trace(look, values[final]) | {"customdata": canvas.per_vertex(details[final])})
-        history.append(canvas.trace(look, values) | {"customdata": canvas.per_vertex(details), "meta": meta})
-    kind = "observed" if observed else "noise-free"
-    title = f"{problem.label}: {kind} front" if problem.noise else f"{problem.label}: front"
-    name = f"front {kind} {about.name} seed {seed}"
+    data, history, template = [*backdrop], [*backdrop], _hover(problem, "round {}")
+    for feasible in (False, True):
+        for label, rows in groups(frame[frame["feasible"] == feasible]):
+            final, values = np.isinf(rows["left"]), np.stack(rows["values"])
+            details = _details(problem, rows["entered"], values, problem.space.frame(np.stack(rows["x"])))
+            look = series(label, looks[label], hovertemplate=template)
+            look = look if feasible else _infeasible(look)
+            lifetimes = {"entered": rows["entered"], "left": np.where(final, 1e9, rows["left"])}
+            meta = {name: canvas.per_vertex(rounds) for name, rounds in lifetimes.items()}
+            data.append(canvas.trace(look, values[final], details[final]))
+            history.append(canvas.trace(look, values, details) | {"meta": meta})
     frames = canvas.layout(problem)
-    if width <= 3:
-        _crop(
-            frames, problem, list(range(width)), np.vstack([best[:0], *frame["values"][np.isinf(frame["left"])]]), best
-        )
-    return Figure(name, title, data, frames, legend=list(found), history=history)
+    _crop(frames, problem, np.vstack([best[:0], *frame["values"][np.isinf(frame["left"]) & frame["feasible"]]]), best)
+    if not frame["feasible"].all():
+        _remark(frames, "Pale: infeasible" if frame["feasible"].any() else "No point is feasible")
+    kind = "observed " if observed else "noise-free " if noise_free(problem) else "scored "
+    kind = kind if is_noisy(problem) else ""
+    name, group = f"{kind}front {about.name} seed {seed}", f"{kind}fronts {canvas.name} {about.tag} seed {seed}"
+    shown = frame["strategy"].unique().tolist()
+    more: Spec = {"group": group, "least_width": canvas.least_width, "history": history}
+    return Figure(name, f"{problem.label}: {kind}front", data, frames, legend=shown, **more)
+
+
+def designs(source: analysis.Source, found: pd.DataFrame | None = None) -> Figure:
+    """One problem's best designs, `found` by `analysis.designs`, with the numbers that they have in its order."""
+    selection, looks = analysis.select(source), styles(source)
+    problem, found = only_problem(selection), analysis.designs(selection) if found is None else found
+    space, places = problem.space, numbered(len(found))
+    first = list(found).index(our_column(found, "round")) + 1 + len(space.variables)
+    values = found.iloc[:, first : first + len(space.objectives)].to_numpy(float)
+    best, canvas = _stage(problem, list(values))
+    data = _backdrop(problem, canvas, best)
+    details = _details(problem, places + 1, values[places], found[list(space.variables)].iloc[places])
+    owners = found[our_column(found, "strategy")].to_numpy()[places]
+    for label in (shown := [label for label in selection.strategies if label in owners]):
+        look = series(label, looks[label], 8, hovertemplate=_hover(problem, "design {}"))
+        trace = canvas.trace(look, values[places[owners == label]], details[owners == label])
+        if len(space.objectives) == 2 and len(places) <= 25:
+            trace |= {"mode": "markers+text", "texttemplate": "%{customdata[0]}", "textposition": "top center"}
+        data.append(trace)
+    more: Spec = {
+        "group": f"designs {canvas.name}",
+        "least_width": canvas.least_width,
+        "table": f"designs {problem.label}",
+    }
+    return Figure(f"designs {problem.label}", problem.label, data, canvas.layout(problem), legend=shown, **more)
+
+
+def numbered(count: int) -> NDArray[np.intp]:
+    """Which of so many designs a page shows."""
+    return _evenly(count, _NUMBERED_DESIGNS)
+
+
+def our_column(found: pd.DataFrame, name: str) -> str:
+    """In `analysis.designs`, where it gives way to a user's of the same name."""
+    return f"run.{name}" if f"run.{name}" in found else name
 
 
 def attainment(source: analysis.Source, objectives: Sequence[str] | None = None) -> Figure:
@@ -76,29 +117,42 @@ def attainment(source: analysis.Source, objectives: Sequence[str] | None = None)
         if rows["seeds"][0] > 1:
             x, y = np.vstack([outer, inner[::-1] if len(inner) else worst]).T
             bands.append(band(label, looks[label], x, y, len(surfaces)))
-        line = series(label, looks[label], x=median[:, 0], y=median[:, 1], mode="lines", hoverinfo="x+y+name")
+        line = series(label, looks[label], x=median[:, 0], y=median[:, 1], mode="lines+markers", hoverinfo="x+y+name")
+        line["marker"]["maxdisplayed"] = 4
         lines.append(line | {"name": plain(with_seeds(label, rows["seeds"][0], about.selection))})
     titles = [_titles(about.problem)[m] for m in pair]
     title = about.problem.label + (f": {names[pair[0]]} and {names[pair[1]]}" if len(names) > 2 else "")
-    data = [*bands, *_backdrop(about.problem, _Cartesian(), best), *lines]
+    data = [*bands, *_backdrop(about.problem, _Cartesian(2), best), *lines]
     name = f"attainment {about.name} {names[pair[0]]} {names[pair[1]]}"
     frames = layout(axis(titles[0]), axis(titles[1]), height=380)
-    _crop(frames, about.problem, pair, frame[["first", "second"]].to_numpy(), best)
-    return Figure(name, title, data, frames, legend=list(surfaces))
+    _crop(frames, about.problem, frame[["first", "second"]].to_numpy(), best, pair)
+    return Figure(name, title, data, frames, legend=list(surfaces), group=f"attainment {about.tag}", least_width=130)
 
 
 class _Cartesian:
+    def __init__(self, dimensions: int) -> None:
+        self.name, self.least_width = f"{dimensions}d", 130 if dimensions == 2 else 240
+
     def per_vertex(self, per_point: Array) -> Array:
         return per_point
 
-    def trace(self, look: Spec, values: Array) -> Spec:
+    def trace(self, look: Spec, values: Array, details: Array | None = None) -> Spec:
         trace = look | {"mode": "markers"} | dict(zip("xyz", values.T))
-        if values.shape[1] == 3:
-            # Plotly has few symbols in 3-D, and draws them far larger.
-            marker = look["marker"] | {"size": min(look["marker"]["size"], 7) * 0.45}
-            marker["symbol"] = marker["symbol"] if marker["symbol"] in ("square", "diamond") else "circle"
-            trace |= {"type": "scatter3d", "marker": marker}
-        return trace
+        if details is not None:
+            trace["customdata"] = details.tolist()
+        if values.shape[1] == 2:
+            return trace
+        color, symbol, size = (look["marker"][name] for name in ("color", "symbol", "size"))
+        size = min(size, 7) * _SIZES_IN_3D.get(symbol, 0.5)
+        trace |= {"type": "scatter3d", "marker": {"color": color, "size": size}}
+        if symbol in CHARACTERS:
+            return trace | {
+                "mode": "text",
+                "text": CHARACTERS[symbol],
+                "textposition": "middle center",
+                "textfont": {"color": color, "size": 11},
+            }
+        return trace | {"marker": {"color": color, "size": size, "symbol": symbol}}
 
     def layout(self, problem: ProblemInfo) -> Spec:
         titles = _titles(problem)
@@ -107,12 +161,14 @@ class _Cartesian:
         scene: Spec = {
             f"{name}axis": {"title": {"text": plain(title)}, "nticks": 6} for name, title in zip("xyz", titles)
         }
-        camera = {"eye": {"x": 1.75, "y": 1.45, "z": 0.85}, "center": {"x": 0, "y": 0, "z": -0.15}}
+        camera = {"eye": {"x": 1.85, "y": 1.55, "z": 0.9}, "center": {"x": 0, "y": 0, "z": -0.2}}
         return layout({}, {}, height=500, scene=scene | {"aspectmode": "cube", "camera": camera})
 
 
 class _Parallel:
     """A line per point, each objective scaled to its range. Unlike Plotly's own, these keep the legend and hovering."""
+
+    name, least_width = "parallel", 260
 
     def __init__(self, values: Array) -> None:
         filled = values if len(values) else np.zeros((1, values.shape[1]))
@@ -121,11 +177,14 @@ class _Parallel:
     def per_vertex(self, per_point: Array) -> Array:
         return np.repeat(per_point, len(self.low) + 1, axis=0)  # one more for the gap between lines
 
-    def trace(self, look: Spec, values: Array) -> Spec:
+    def trace(self, look: Spec, values: Array, details: Array | None = None) -> Spec:
         scaled = (values - self.low) / np.where(self.high > self.low, self.high - self.low, 1)
         y = np.column_stack([scaled, np.full(len(values), np.nan)]).ravel()
         x = np.tile(np.arange(len(self.low) + 1), len(values))
-        return look | {"x": x, "y": y, "mode": "lines", "opacity": 0.6, "line": look["line"] | {"width": 1.1}}
+        trace = {"opacity": 0.7} | look | {"x": x, "y": y, "mode": "lines", "line": look["line"] | {"width": 1.1}}
+        if details is None:
+            return trace
+        return trace | {"mode": "lines+markers", "customdata": self.per_vertex(details).tolist()}
 
     def layout(self, problem: ProblemInfo) -> Spec:
         places, titles = (
@@ -144,11 +203,12 @@ class _Parallel:
         return layout(x_axis, y_axis, height=440, annotations=ends)
 
 
-def _crop(frames: Spec, problem: ProblemInfo, objectives: list[int], values: Array, best: Array) -> None:
+def _crop(frames: Spec, problem: ProblemInfo, values: Array, best: Array, pair: list[int] | None = None) -> None:
     """Stops an axis near the reference point where a few points far beyond it, which score nothing, would flatten the
     rest; and says so."""
-    if problem.reference is None or len(values) == 0:
+    if problem.reference is None or len(values) == 0 or values.shape[1] > 3:
         return
+    objectives = pair or list(range(values.shape[1]))
     signs = problem.space.signs[objectives]
     values, reference = values * signs, np.take(problem.reference, objectives) * signs
     ideal = np.vstack([values, best * signs]).min(axis=0)
@@ -159,20 +219,43 @@ def _crop(frames: Spec, problem: ProblemInfo, objectives: list[int], values: Arr
         limits = np.sort(np.array([ideal[m] - span[m] / 20, edge[m]]) * signs[m])
         frames.get("scene", frames)[f"{'xyz'[m]}axis"]["range"] = limits.tolist()
     if cropped.any():
-        corner = {"x": 1, "y": 1, "xref": "paper", "yref": "paper", "showarrow": False, "bgcolor": "white"}
-        text = "Cropped: some points lie far beyond the reference"
-        frames["annotations"] = [corner | {"text": text, "font": {"size": 10, "color": MUTED}}]
+        _remark(frames, "Cropped: some points lie far beyond the reference")
+
+
+def _remark(frames: Spec, text: str) -> None:
+    """Writes in the top right corner, under what is there already."""
+    notes = frames.setdefault("annotations", [])
+    corner = {"x": 1, "y": 1, "xref": "paper", "yref": "paper", "showarrow": False, "bgcolor": "white"}
+    shift = -14 * sum("xref" in note for note in notes)
+    notes.append(corner | {"text": text, "yshift": shift, "font": {"size": 10, "color": MUTED}})
+
+
+def _stage(problem: ProblemInfo, values: list[Array]) -> tuple[Array, _Cartesian | _Parallel]:
+    """The best front, and what suits a drawing of these values beside it."""
+    width = len(problem.space.objectives)
+    if width == 1:
+        raise InputError(f"{problem.label} has one objective, and so no front")
+    best = _best_front(problem, 400 if width <= 3 else 60)
+    return best, _Parallel(np.vstack([best, *values])) if width > 3 else _Cartesian(width)
 
 
 def _best_front(problem: ProblemInfo, most: int) -> Array:
     """An even sample of it, which is enough for a backdrop."""
     known = problem.best_front or []
-    places = np.linspace(0, len(known) - 1, min(len(known), most)).round().astype(int)
-    return np.reshape([known[place] for place in places], (-1, len(problem.space.objectives)))
+    return np.reshape([known[place] for place in _evenly(len(known), most)], (-1, len(problem.space.objectives)))
+
+
+def _evenly(count: int, most: int) -> NDArray[np.intp]:
+    return np.linspace(0, count - 1, min(count, most)).round().astype(np.intp)
+
+
+def _infeasible(look: Spec) -> Spec:
+    words = f"<b>infeasible</b><br>{look['hovertemplate']}"
+    return look | {"opacity": 0.22, "showlegend": False, "hovertemplate": words}
 
 
 def _backdrop(problem: ProblemInfo, canvas: _Cartesian | _Parallel, best: Array) -> list[Spec]:
-    look = series("Best front found" if problem.best_is_found else "Best known front", _BEST, 3.5, hoverinfo="name")
+    look = series("Best front found" if problem.best_is_found else "Best known front", _BEST, 3.5, hoverinfo="skip")
     del look["legendgroup"]
     return [canvas.trace(look, best)] if len(best) else []
 
@@ -181,12 +264,32 @@ def _titles(problem: ProblemInfo) -> list[str]:
     return [f"{name}, {direction[:3]}imised" for name, direction in problem.space.objectives.items()]
 
 
-def _hover(problem: ProblemInfo) -> str:
+def _hover(problem: ProblemInfo, tag: str) -> str:
+    """The template for a row of `_details`."""
     space = problem.space
     names = [*space.objectives, *list(space.variables)[:_HOVERED_INPUTS]]
-    lines = [f"{plain(name)} = %{{customdata[{place}]:.5~g}}" for place, name in enumerate(names, 1)]
-    width, more = len(space.objectives), ["…"] * (len(space.variables) > _HOVERED_INPUTS)
-    return "<br>".join([*(f"<b>{line}</b>" for line in lines[:width]), *lines[width:], *more, "round %{customdata[0]}"])
+    items = [f"{plain(name)} = %{{customdata[{place}]}}" for place, name in enumerate(names, 1)]
+    objectives, inputs = items[: len(space.objectives)], items[len(space.objectives) :]
+    across = -(-len(inputs) // _HOVERED_LINES)
+    lines = [", ".join(inputs[start : start + across]) for start in range(0, len(inputs), across)]
+    more = ["… the Designs view has all inputs"] * (len(space.variables) > _HOVERED_INPUTS)
+    return "<br>".join([*(f"<b>{line}</b>" for line in objectives), *lines, *more, tag.format("%{customdata[0]}")])
+
+
+def _details(problem: ProblemInfo, tags: NDArray[np.intp], values: Array, inputs: pd.DataFrame) -> Array:
+    """What hovering shows of n points: a whole number, then the values and the inputs as text. n × (1 + M + d)."""
+    columns = [tags.tolist(), *(_readable(column, column.min(), column.max()) for column in values.T)]
+    for (_, column), bounds in zip(inputs.iloc[:, :_HOVERED_INPUTS].items(), problem.space.bounds.T):
+        exact = column.dtype.kind != "f"
+        columns.append([plain(str(each)) for each in column] if exact else _readable(column.to_numpy(), *bounds))
+    return np.array(columns, object).T
+
+
+def _readable(numbers: Array, low: float, high: float) -> list[str]:
+    """With five digits beyond those that everything from `low` to `high` has in common."""
+    common = int(np.log10(max(-low, high) / (high - low) + 1)) if high > low else 2
+    form = f".{min(5 + common, 17)}g"
+    return [format(number, form) for number in numbers.tolist()]
 
 
 def _stairs(corners: Array, worst: Array) -> Array:

@@ -35,7 +35,13 @@ def member_probabilities(source: analysis.Source) -> Figure:
     for trace in data:
         trace["marker"]["maxdisplayed"] = 5
     frames = layout(axis("Round"), axis("Probability (mean)", range=[0, 1.02]), legend=legend_below(), showlegend=True)
-    return Figure(f"probabilities {portfolio} {about.name}", f"{about.problem.label}: probabilities", data, frames)
+    return Figure(
+        f"probabilities {portfolio} {about.name}",
+        about.problem.label,
+        data,
+        frames,
+        group=f"probabilities {portfolio} {about.tag}",
+    )
 
 
 def front_shares(source: analysis.Source) -> Figure:
@@ -61,7 +67,13 @@ def front_shares(source: analysis.Source) -> Figure:
     }
     x_axis = axis("Share of the final front (mean)", range=[0, 1.1], tickformat=".0%", fixedrange=True)
     frames = layout(x_axis, row_axis(list(shares)), rows_height(list(shares)), bargap=0.35)
-    return Figure(f"front shares {portfolio} {about.name}", f"{about.problem.label}: final front", [trace], frames)
+    return Figure(
+        f"front shares {portfolio} {about.name}",
+        about.problem.label,
+        [trace],
+        frames,
+        group=f"front shares {portfolio} {about.tag}",
+    )
 
 
 def _member_styles(source: analysis.Source, members: list[str]) -> dict[str, Style]:

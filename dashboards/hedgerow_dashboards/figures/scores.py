@@ -1,13 +1,12 @@
 """Figures of final scores, ranks and tests."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from hedgerow import InputError, analysis
 from hedgerow_dashboards.figures.base import (
     Figure,
-    Spec,
     axis,
     groups,
     layout,
@@ -19,8 +18,8 @@ from hedgerow_dashboards.figures.base import (
     subject,
     with_seeds,
 )
-from hedgerow_dashboards.style import INK, MUTED, styles
-from hedgerow_dashboards.text import METRICS, batching_label, batching_tag, number
+from hedgerow_dashboards.style import INK, styles
+from hedgerow_dashboards.text import METRICS, batching, batching_tag, number
 
 # Green and red as in the literature, in shades that colour-blind readers can tell apart, and with a sign as well.
 VERDICTS = {
@@ -43,14 +42,15 @@ _TILES = {
 def final_scores(source: analysis.Source, metric: str) -> Figure:
     """A box per strategy, of a column of `runs` or of an extra metric."""
     about, looks = subject(source), styles(source)
-    if metric in about.selection.done:
-        frame = about.selection.done[["strategy", "seed", metric]].dropna()
+    done = about.selection.done
+    if metric in done and done[metric].dtype.kind in "fi":
+        frame = done[["strategy", "seed"]].assign(value=done[metric]).dropna()
     else:
         extras = analysis.extra_metrics(about.selection)
         frame = extras[extras["metric"] == metric]
-    values = frame[metric if metric in about.selection.done else "value"].to_numpy()
+    values = frame["value"].to_numpy()
     x_axis, floor = scaled_axis(METRICS[metric].axis if metric in METRICS else metric, values, log=metric == "regret")
-    boxes = dict(groups(frame[["strategy", "seed"]].assign(value=values)))
+    boxes = dict(groups(frame, columns=["seed", "value"]))
     data = [
         {
             "type": "box",
@@ -75,39 +75,33 @@ def final_scores(source: analysis.Source, metric: str) -> Figure:
     ]
     labels = [with_seeds(label, len(rows["seed"]), about.selection) for label, rows in boxes.items()]
     frames = layout(x_axis, row_axis(labels), rows_height(labels), showlegend=False)
-    return Figure(f"final {metric} {about.name}", about.problem.label, data, frames)
-
-
-def rank_map(source: analysis.Source) -> Figure:
-    """Each strategy's rank in each case, the best overall on top."""
-    selection = analysis.select(source)
-    order = analysis.ranking(selection).query("runs > 0")["strategy"].tolist()
-    cases = [tuple(case.keys.values()) for case in selection.cases]
-    ranks = analysis.ranks(selection).pivot(
-        index="strategy", columns=["problem", "batch_size", "schedule"], values="rank"
+    return Figure(
+        f"final {metric} {about.name}", about.problem.label, data, frames, group=f"final {metric} {about.tag}"
     )
-    z = ranks.reindex(index=order, columns=cases).to_numpy()
-    text = [["" if np.isnan(rank) else f"{rank:g}" for rank in row] for row in z]
+
+
+def rank_map(source: analysis.Source, order: Sequence[str] | None = None) -> Figure:
+    """Each strategy's rank on each problem, at one batch size; by default with the best overall on top."""
+    selection = analysis.select(source)
+    at, problems = only_batching(selection), [case.problem.label for case in selection.cases]
+    order = order or analysis.ranking(selection).query("runs > 0")["strategy"].tolist()
+    ranks = analysis.ranks(selection).pivot(index="strategy", columns="problem", values="rank")
+    z = ranks.reindex(index=order, columns=problems).to_numpy()
+    text = [["×" if np.isnan(rank) else f"{rank:g}" for rank in row] for row in z]
     hover = [
-        [f"{plain(label)}<br>{plain(problem)}, {batching_label(*at)}" for problem, *at in cases] for label in order
+        [
+            f"{plain(label)}<br>{plain(name)}" + "<br>no finished run" * (cell == "×")
+            for name, cell in zip(problems, row)
+        ]
+        for label, row in zip(order, text)
     ]
     shades = {"colorscale": [[0, "#58b385"], [0.4, "#c0e2cd"], [1, "#f5f7f5"]], "zmin": 1, "zmax": max(len(order), 2)}
-    trace = _TILES | shades | {"z": z, "text": text, "hovertext": hover, "hoverongaps": False}
-    places = {problem: [x for x, case in enumerate(cases) if case[0] == problem] for problem, *_ in cases}
-    ticks = {
-        "tickvals": [(xs[0] + xs[-1]) / 2 for xs in places.values()],
-        "ticktext": [plain(name, 14) for name in places],
-    }
-    x_axis = axis("", side="top", showgrid=False, fixedrange=True, **ticks)
-    frames = layout(x_axis, row_axis(order), rows_height(order) + (60 if len(places) > 7 else 0))
-    if len(selection.batch_sizes) * len(selection.schedules) > 1:
-        foot = {"y": 0, "yref": "paper", "yanchor": "top", "showarrow": False, "font": {"size": 10, "color": MUTED}}
-        frames["annotations"] = [
-            foot | {"x": x, "text": batching_label(*at).replace(" = ", "=").replace(", ", "<br>")}
-            for x, (_, *at) in enumerate(cases)
-        ]
-        frames["margin"]["b"] = 12 + 12 * len(selection.schedules)
-    return Figure("ranks", "Rank in each case", [trace], frames, wide=True)
+    trace = _TILES | shades | {"z": np.nan_to_num(z, nan=len(order)), "text": text, "hovertext": hover}
+    ticks = {"tickvals": list(range(len(problems))), "ticktext": [plain(name, 16) for name in problems]}
+    x_axis = axis("", side="top", showgrid=False, fixedrange=True, autotickangles=[0, -90], **ticks)
+    frames = layout(x_axis, row_axis(order), rows_height(order) + 60)
+    name, title = f"ranks {batching_tag(*at)}", f"Ranks at {batching(*at)}"
+    return Figure(name, title, [trace], frames, wide=len(problems) > 12, group="ranks", least_width=24 * len(problems))
 
 
 def significance_map(source: analysis.Source, baseline: str | Mapping[str, str]) -> Figure:
@@ -136,7 +130,8 @@ def significance_map(source: analysis.Source, baseline: str | Mapping[str, str])
     x_axis = axis("Evaluations", showgrid=False, fixedrange=True, **ticks)
     against = baseline if isinstance(baseline, str) else "base criterion"
     frames = layout(x_axis, row_axis(list(tests)), rows_height(list(tests)))
-    return Figure(f"significance {against} {about.name}", f"{about.problem.label}: against {against}", [trace], frames)
+    title, group = f"{about.problem.label}: against {against}", f"significance {against} {about.tag}"
+    return Figure(f"significance {against} {about.name}", title, [trace], frames, group=group, least_width=130)
 
 
 def critical_difference(source: analysis.Source) -> Figure:
@@ -150,37 +145,19 @@ def critical_difference(source: analysis.Source) -> Figure:
     reach = test.critical_difference if test.p_value <= analysis.LEVEL else np.inf
     last = np.searchsorted(ranks, ranks + reach) - 1
     cliques = [(first, end) for first, end in enumerate(last) if end > first and (not first or end > last[first - 1])]
-    top, half = 1 + 0.4 * len(cliques), (k + 1) // 2
-    data: list[Spec] = []
-    notes: list[Spec] = []
-    for place, (label, rank) in enumerate(zip(labels, ranks)):
-        left = place < half
-        edge, depth = 0.9 if left else k + 0.1, top + (place if left else k - 1 - place)
-        elbow = {"x": [rank, rank, edge], "y": [0, depth, depth], "line": {"color": looks[label].color, "width": 1.6}}
-        data.append({"type": "scatter", "mode": "lines", "hoverinfo": "skip", **elbow})
-        text = f"{plain(label, 26)} <span style='color:{MUTED}'>{rank:.2f}</span>"
-        anchor = "right" if left else "left"
-        notes.append(
-            {
-                "x": edge,
-                "y": depth,
-                "text": text,
-                "xanchor": anchor,
-                "align": anchor,
-                "xshift": -4 if left else 4,
-                "showarrow": False,
-            }
-        )
-    for row, (first, end) in enumerate(cliques):
-        bar = {"x": [ranks[first] - 0.01 * k, ranks[end] + 0.01 * k], "y": [0.5 + 0.4 * row] * 2}
-        data.append(
-            {"type": "scatter", "mode": "lines", "hoverinfo": "skip", "line": {"color": INK, "width": 4}, **bar}
-        )
+    top = -0.9 - 0.35 * len(cliques)  # the bars lie between the ruler and the first row
+    line = {"type": "scatter", "mode": "lines", "hoverinfo": "skip"}
+    data = [
+        line | {"x": [rank, rank, 0.9], "y": [top, row, row], "line": {"color": looks[label].color, "width": 1.6}}
+        for row, (label, rank) in enumerate(zip(labels, ranks))
+    ]
+    for place, (first, end) in enumerate(cliques):
+        bar = {"x": [ranks[first] - 0.01 * k, ranks[end] + 0.01 * k], "y": [top + 0.4 + 0.35 * place] * 2}
+        data.append(line | bar | {"line": {"color": INK, "width": 4}})
+    names = [f"{label} ({rank:.2f})" for label, rank in zip(labels, ranks)]
     ruler = {"side": "top", "showline": True, "linecolor": INK, "ticks": "outside", "showgrid": False}
-    title = f"Mean rank (1 is best); critical difference {test.critical_difference:.2f}"
-    x_axis = axis(title, range=[0.9, k + 0.1], dtick=1, fixedrange=True, **ruler)
-    y_axis = {"visible": False, "range": [top + half - 0.4, 0], "fixedrange": True}
-    side = 60 + 7 * max(min(len(label), max(26, len(label) * 2 // 3)) for label in labels)
-    frames = layout(x_axis, y_axis, round(70 + 30 * (top + half)), annotations=notes, showlegend=False)
-    frames["margin"] |= {"l": side, "r": side, "t": 50}
-    return Figure(f"critical difference {batching_tag(*at)}", "Critical-difference diagram", data, frames, wide=True)
+    x_axis = axis("Mean rank (1 is best)", range=[0.9, k + 0.1], tick0=1, dtick=1 + k // 10, fixedrange=True, **ruler)
+    height = round(rows_height(names) * (k - top) / k)
+    frames = layout(x_axis, row_axis(names) | {"range": [k - 0.5, top]}, height, showlegend=False)
+    title = f"Critical difference {test.critical_difference:.2f}"
+    return Figure(f"critical difference {batching_tag(*at)}", title, data, frames)

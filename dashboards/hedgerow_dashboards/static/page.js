@@ -120,25 +120,30 @@ window.Hedgerow = (() => {
 
   // ---- Strategies' marks
 
-  const DASHES = { solid: null, dash: "5 3", dot: "2 2", dashdot: "5 2 1 2" };
+  const DASHES = { solid: null, dash: "5 3", dot: "2 2", dashdot: "5 2 1 2", longdash: "9 3", longdashdot: "8 2 2 2" };
   const SYMBOLS = {
     circle: "M4,0A4,4 0 1,1 0,-4A4,4 0 0,1 4,0Z",
     square: "M3.6,3.6H-3.6V-3.6H3.6Z",
     diamond: "M5,0L0,5L-5,0L0,-5Z",
     "triangle-up": "M-4.8,3.5H4.8L0,-4.8Z",
     "triangle-down": "M-4.8,-3.5H4.8L0,4.8Z",
+    "triangle-left": "M3.5,-4.8V4.8L-4.8,0Z",
+    "triangle-right": "M-3.5,-4.8V4.8L4.8,0Z",
+    star: "M0,-5.5L1.3,-1.7H5.2L2,0.7L3.2,4.5L0,2.1L-3.2,4.5L-2,0.7L-5.2,-1.7H-1.3Z",
+    pentagon: "M0,-4.6L4.4,-1.4L2.7,3.7H-2.7L-4.4,-1.4Z",
     cross: "M4.5,1.5H1.5V4.5H-1.5V1.5H-4.5V-1.5H-1.5V-4.5H1.5V-1.5H4.5Z",
     x: "M0,2.2l2.2,2.2l2.2,-2.2l-2.2,-2.2l2.2,-2.2l-2.2,-2.2l-2.2,2.2l-2.2,-2.2l-2.2,2.2l2.2,2.2l-2.2,2.2l2.2,2.2Z",
   };
 
   function mark(label, withLine) {
     const { color, dash, symbol } = styles.get(label);
-    const half = withLine ? 15 : 5;
+    const half = withLine ? 15 : 6;
+    const [shape, open] = symbol.split(/(-open)$/);
     return el(
       "svg",
       { class: "mark", viewBox: `${-half} -6 ${2 * half} 12`, width: 2 * half, height: 12, "aria-hidden": true },
       withLine && el("path", { d: "M-15,0H15", stroke: color, "stroke-width": 2, "stroke-dasharray": DASHES[dash] }),
-      el("path", { d: SYMBOLS[symbol], fill: color }),
+      el("path", { d: SYMBOLS[shape], fill: open ? "white" : color, stroke: open && color }),
     );
   }
 
@@ -174,7 +179,29 @@ window.Hedgerow = (() => {
         modeBarButtonsToAdd: [{ name: "Download as SVG", icon: Plotly.Icons.camera, click: photograph }],
       },
     );
+    plot.removeAllListeners("plotly_click");
+    if (plot.figure.table) plot.on("plotly_click", ({ points }) => pickRow(plot.figure.table, points[0].customdata[0]));
     plot.dataset.drawn = drawnAt;
+  }
+
+  // A figure may name a table that has a row for each of its points.
+  function pickRow(table, key) {
+    for (const row of document.querySelectorAll(`[data-table="${CSS.escape(table)}"] tbody tr`)) {
+      if (row.classList.toggle("picked", row.key === `${key}`)) row.scrollIntoView({ block: "nearest" });
+    }
+  }
+
+  function pickPoint(table, key) {
+    const plot = [...plots].find(({ figure }) => figure.table === table);
+    if (!plot?.data || !getSelection().isCollapsed) return; // the reader may be copying numbers
+    const arrows = plot.data.flatMap(({ customdata = [], x, y, z }) => {
+      const at = customdata.findIndex(([first]) => `${first}` === key);
+      return at < 0 ? [] : [{ x: x[at], y: y[at], z: z?.[at], text: key, bgcolor: "white", bordercolor: "black", standoff: 5 }];
+    });
+    const { scene, annotations = [] } = plot.figure.layout;
+    Plotly.relayout(plot, scene ? { "scene.annotations": arrows } : { annotations: [...annotations, ...arrows] });
+    pickRow(table, key);
+    plot.scrollIntoView({ block: "nearest" });
   }
 
   // The page has one legend for all its figures, but a file needs its own, with room for every entry.
@@ -240,12 +267,13 @@ window.Hedgerow = (() => {
   // ---- Blocks
 
   function cell(tag, content, left) {
-    const { text = "", detail, strategy, tone = "", link } = typeof content === "string" ? { text: content } : content;
+    const { text = "", detail, strategy, tone = "", link, mark: sign } = typeof content === "string" ? { text: content } : content;
     return el(
       tag,
       { class: `${left ? "left" : ""} ${tone}`, scope: tag === "th" && "col" },
       strategy && styles.has(text) && mark(text),
       link ? el("a", { href: address({ view: "runs", run: link }) }, text) : text,
+      sign && el("sup", {}, sign),
       detail && el("small", {}, detail),
     );
   }
@@ -279,7 +307,8 @@ window.Hedgerow = (() => {
       const buttons = Object.entries({ csv: "CSV", md: "Markdown", tex: "LaTeX" }).map(([suffix, label]) =>
         el("button", { onclick: () => download(`${fileName(name)}.${suffix}`, files[suffix]) }, label),
       );
-      const table = el("table", {}, el("thead", {}, row("th", header)), el("tbody", {}, rows.map((cells) => row("td", cells))));
+      const onclick = ({ target }) => pickPoint(name, target.closest("tr")?.key);
+      const table = el("table", { "data-table": name }, el("thead", {}, row("th", header)), el("tbody", { onclick }, rows.map((cells) => row("td", cells))));
       return el(
         "section",
         { class: "card table" },

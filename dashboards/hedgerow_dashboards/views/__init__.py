@@ -4,6 +4,7 @@ from hedgerow import analysis
 from hedgerow_dashboards.page import Page, View
 from hedgerow_dashboards.views import (
     convergence,
+    designs,
     errors,
     finals,
     fronts,
@@ -36,6 +37,7 @@ REPORTED = [
     View("finals", "Final scores", finals.fill, _has_results),
     View("targets", "Targets", targets.fill, targets.applies),
     View("fronts", "Fronts", fronts.fill, fronts.applies),
+    View("designs", "Designs", designs.fill, designs.applies),
     View("runtime", "Runtime", runtime.fill, _has_results),
     View("portfolios", "Portfolios", portfolios.fill, portfolios.applies),
     View("statistics", "Statistics", statistics.fill, statistics.applies),

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from hedgerow import analysis
+from hedgerow import ProblemInfo, analysis
 from hedgerow_dashboards.page import Note, Page
-from hedgerow_dashboards.tables import Cell
-from hedgerow_dashboards.text import METRICS, SCHEDULES, counted, listed
+from hedgerow_dashboards.tables import Cell, Row
+from hedgerow_dashboards.text import METRICS, SCHEDULES, counted, is_noisy, listed, noise_free
 
 _UNFINISHED = {"failed": "failed", "partial": "partial", "waiting": "not started"}
 
@@ -35,7 +35,10 @@ def without_results(selection: analysis.Selection) -> list[Note]:
     totals = analysis.progress(selection).groupby("problem")[list(_UNFINISHED)].sum()
     by_reason = defaultdict(list)
     for label in filter(absent.__contains__, selection.problems):
-        reason = f"no run has finished ({_unfinished(totals.loc[label])})" if label in totals.index else "declined"
+        if label in totals.index:
+            reason = f"no run has finished ({_unfinished(totals.loc[label])})"
+        else:
+            reason = "every selected strategy declined, as the Overview explains"
         by_reason[reason].append(label)
     return [Note(f"Nothing to show for {listed(labels, 30)}: {reason}.", True) for reason, labels in by_reason.items()]
 
@@ -100,4 +103,38 @@ def yardsticks(selection: analysis.Selection) -> list[Note]:
             problem.label for problem in problems if problem.hypervolume_approximate
         ],
     }
+    notes = [Note(text.format(listed(labels))) for text, labels in caveats.items() if labels]
+    ignored = ignored_constraints(selection).strip()
+    return notes + [Note(ignored, warning=True)] * bool(ignored) + noise_notes(problems)
+
+
+def ignored_constraints(selection: analysis.Selection) -> str:
+    """A sentence to add to a caption, if there is cause: a problem's label need not say so."""
+    labels = [label for label in selection.problems if selection.results.problems[label].spec.get("ignore_constraints")]
+    return f" The constraints of {listed(labels, 30)} are ignored." if labels else ""
+
+
+def noise_notes(problems: Sequence[ProblemInfo]) -> list[Note]:
+    """Says which values count, wherever there is noise or may be."""
+    caveats = {
+        "Strategies saw noisy values of {}; the results here use the noise-free ones.": [
+            problem.label for problem in problems if is_noisy(problem) and noise_free(problem)
+        ],
+        "It is not known whether {} returned exact values. They count as returned, so any noise of the function's own "
+        "flatters the results.": [problem.label for problem in problems if not noise_free(problem)],
+    }
     return [Note(text.format(listed(labels))) for text, labels in caveats.items() if labels]
+
+
+def crosstab(
+    strategies: Sequence[Cell], kind: str, others: Sequence[Cell], cells: Sequence[Row]
+) -> tuple[Row, list[Row]]:
+    """The header and rows for a row of `cells` per strategy, turned if need be: a page takes long tables best."""
+    if len(strategies) >= len(others):
+        return ["Strategy", *others], [[name, *row] for name, row in zip(strategies, cells)]
+    return [kind, *strategies], [[name, *column] for name, column in zip(others, zip(*cells))]
+
+
+def of_seeds(count: int, selection: analysis.Selection) -> str:
+    """Owns up to missing ones."""
+    return f"{count} of {len(selection.seeds)} seeds" if count < len(selection.seeds) else ""

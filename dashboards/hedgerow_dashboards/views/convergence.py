@@ -44,9 +44,7 @@ def _averages(page: Page) -> None:
     usual: Average = "median" if metric == "regret" else "mean"
     average = page.choose("average", "Average", _AVERAGES, usual, vary=True)
     selection = analysis.select(batch, problem=problems_with(batch, metric))
-    detail = (
-        f"{_BANDS[average]} Noise-free values; {'higher' if METRICS[metric].higher_is_better else 'lower'} is better."
-    )
+    detail = f"{_BANDS[average]} {'Higher' if METRICS[metric].higher_is_better else 'Lower'} is better."
     page.add(Heading(METRICS[metric].name, detail), *unfinished(selection), *yardsticks(selection))
     if x == "cpu_seconds" and selection.done["hardware"].nunique() > 1:
         page.add(Note("These seconds mix unlike hardware; Runtime keeps them apart.", warning=True))

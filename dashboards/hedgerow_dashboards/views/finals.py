@@ -10,8 +10,11 @@ from hedgerow_dashboards.tables import Cell, Table
 from hedgerow_dashboards.text import METRICS, MISSING, batching, batching_tag, counted, listed, with_spread
 from hedgerow_dashboards.views.common import (
     choose_batch_size,
+    crosstab,
     each_problem,
+    ignored_constraints,
     metric_options,
+    of_seeds,
     strategy_cell,
     unfinished,
     yardsticks,
@@ -26,9 +29,10 @@ _FORMS = {
 
 def fill(page: Page) -> None:
     batch = choose_batch_size(page, page.selection)
-    extras = {name: name for name in analysis.extra_metrics(batch)["metric"] if name not in batch.done}
+    extras = {name: name for name in analysis.extra_metrics(batch)["metric"]}
     if not (options := metric_options(batch, _ORDER) | extras):
-        page.add(Note("No finished run has a score, because no evaluation succeeded.", warning=True))
+        page.add(Note("No finished run has a score, because no evaluation was successful and feasible.", warning=True))
+        page.add(*_published(batch))
         return
     metric = page.choose("metric", "Metric", options)
     selection = analysis.select(batch, problem=analysis.summary(batch, metric)["problem"].unique())
@@ -39,38 +43,46 @@ def fill(page: Page) -> None:
     page.add(Heading(f"{options[metric]} at the end of the budget", detail))
     page.add(*unfinished(selection), *yardsticks(selection))
     page.add(*(figures.final_scores(one, metric) for one in each_problem(selection)))
+    if others := [case.problem.label for case in batch.cases if case.problem.label not in selection.problems]:
+        page.add(Note(f"No finished run of {listed(others, 30)} has this metric; choose another."))
     page.add(*_summaries(selection, metric, options[metric]), *_published(batch))
 
 
 def _summaries(selection: analysis.Selection, metric: str, name: str) -> Iterator[Table]:
-    frame, at, planned = analysis.summary(selection, metric), only_batching(selection), len(selection.seeds)
-    problems = frame["problem"].unique().tolist()
+    frame, at = analysis.summary(selection, metric), only_batching(selection)
+    records, problems = frame.to_dict("records"), frame["problem"].unique().tolist()
     strategies = [label for label in selection.strategies if label in set(frame["strategy"])]
     stand_ins = [label for label in problems if selection.results.problems[label].best_is_found]
+    ended = {
+        (case.problem.label, label): count
+        for case in selection.cases
+        for label, count in zip(case.strategies, (case.finished | case.failed).sum(axis=1))
+    }
+    whole = [row for row in records if row["seeds"] == ended[row["problem"], row["strategy"]]]
     for statistic, (spread, form, title, caption) in _FORMS.items():
-        best = {}  # an extra metric has no known direction
+        best = set()  # an extra metric has no known direction
         if metric in METRICS:
-            best = (
-                frame.groupby("problem")[statistic].agg("max" if METRICS[metric].higher_is_better else "min").to_dict()
-            )
-            caption += " The best of each problem is bold."
-        cells = {
+            for problem in problems:
+                rivals = {row["strategy"]: row[statistic] for row in whole if row["problem"] == problem}
+                top = (max if METRICS[metric].higher_is_better else min)(rivals.values(), default=None)
+                best |= {(problem, label) for label, value in rivals.items() if value == top}
+            caption += " The best of each problem is bold"
+            caption += ", among those with no failed or scoreless run." if len(whole) < len(records) else "."
+        cells: dict[tuple[str, str], Cell | str] = {
             (row["problem"], row["strategy"]): Cell(
                 with_spread(row[statistic], row[spread], form),
-                detail=f"{row['seeds']} of {planned} seeds" if row["seeds"] < planned else "",
-                tone="best" if row[statistic] == best.get(row["problem"]) else "",
+                detail=of_seeds(row["seeds"], selection),
+                tone="best" if (row["problem"], row["strategy"]) in best else "",
             )
-            for row in frame.to_dict("records")
+            for row in records
         }
-        grid: list[list[Cell | str]] = [["Problem", *map(strategy_cell, strategies)]]
-        grid += [[problem, *(cells.get((problem, label), MISSING) for label in strategies)] for problem in problems]
-        if len(strategies) > len(problems):  # a long table fits a page better than a wide one
-            grid[0][0] = "Strategy"
-            grid = [list(column) for column in zip(*grid)]
+        grid = [[cells.get((problem, label), MISSING) for problem in problems] for label in strategies]
+        header, rows = crosstab(list(map(strategy_cell, strategies)), "Problem", list(map(Cell, problems)), grid)
         if stand_ins and metric in METRICS and metric != "hypervolume":
             caption += f" The best found stands in for the unknown best of {listed(stand_ins)}."
-        caption = f"{name} over {counted(planned, 'seed')}, at {batching(*at)}. {caption}"
-        yield Table(f"{statistic} {metric} {batching_tag(*at)}", title, caption, grid[0], grid[1:], frame)
+        caption = f"{name} over {counted(len(selection.seeds), 'seed')}, at {batching(*at)}. {caption}"
+        caption += ignored_constraints(selection)
+        yield Table(f"{statistic} {metric} {batching_tag(*at)}", title, caption, header, rows, frame)
 
 
 def _published(selection: analysis.Selection) -> Iterator[Table]:
@@ -83,6 +95,8 @@ def _published(selection: analysis.Selection) -> Iterator[Table]:
     if rows:
         header = ["Problem", "Strategy", "Figure", "Ours", "Published"]
         caption = "Medians come with their MAD, and means with their standard deviation."
+        if others := [label for label in frame["strategy"].unique() if label not in selection.strategies]:
+            caption += f" This study does not run {listed(others)}."
         yield Table(
             f"published {batching_tag(*only_batching(selection))}",
             "Beside published figures",

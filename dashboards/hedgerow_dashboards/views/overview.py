@@ -9,7 +9,7 @@ from hedgerow_dashboards import figures
 from hedgerow_dashboards.page import Block, Heading, Listing, Note, Page, Tiles
 from hedgerow_dashboards.tables import Cell, Table
 from hedgerow_dashboards.text import MISSING, counted, listed, number
-from hedgerow_dashboards.views.common import strategy_cell, unfinished, yardsticks
+from hedgerow_dashboards.views.common import strategy_cell, unfinished, without_results, yardsticks
 
 _COUNTS = {
     "done": "Done",
@@ -30,7 +30,7 @@ def fill(page: Page) -> None:
     if damaged := selection.results.damaged:
         page.add(Note(f"{counted(len(damaged), 'log file')} could not be read: {listed(damaged)}.", warning=True))
     if selection.cases:
-        page.add(*unfinished(selection), *yardsticks(selection), _ranking(selection), figures.rank_map(selection))
+        page.add(*without_results(selection), *unfinished(selection), *yardsticks(selection), *_ranking(selection))
     else:
         page.add(Note("No run has finished, so there is nothing to rank."))
     page.add(*_failures(selection))
@@ -43,28 +43,34 @@ def _tone(name: str, count: int) -> str:
     return "quiet" if not count else "bad" if name.startswith("failed") else ""
 
 
-def _ranking(selection: analysis.Selection) -> Table:
+def _ranking(selection: analysis.Selection) -> Iterator[Block]:
     frame = analysis.ranking(selection)
-    best = frame["mean_rank"].min()
+    best, missed = frame["mean_rank"].min(), bool(frame["missed"].any())
     rows: list[list[Cell | str]] = [
         [
             strategy_cell(row.strategy),
             Cell(f"{row.mean_rank:.2f}" if row.cases else MISSING, tone="best" if row.mean_rank == best else ""),
-            f"{row.wins} of {row.cases}",
+            f"{row.wins:,}",
+            *[Cell(f"{row.missed:,}", tone="bad" if row.missed else "quiet")] * missed,
             number(row.cpu_seconds),
             f"{row.runs:,}",
         ]
         for row in frame.itertuples()
     ]
     caption = (
-        "A case is a problem at one batch size, ranked by the median noise-free final hypervolume (regret, with one "
-        "objective). Rank 1 is best."
+        f"Over {counted(len(selection.cases), 'case')}. A case is a problem at one batch size"
+        f"{' and schedule' * (len(selection.schedules) > 1)}, ranked by the median final hypervolume (regret, with "
+        "one objective). Rank 1 is best."
     )
-    if frame["cases"].nunique() > 1:
-        caption += " Strategies entered different cases; ranks among fewer rivals are stretched to the full field."
+    if missed:
+        caption += " A strategy takes the last rank in each case that it missed: declined, failed or has not finished."
     if selection.done["hardware"].nunique() > 1:
         caption += " Seconds mix unlike hardware here; Runtime keeps them apart."
-    return Table("ranking", "Ranking", caption, ["Strategy", "Mean rank", "Wins", "CPU s per run", "Runs"], rows, frame)
+    header = ["Strategy", "Mean rank", "Wins", *["Missed"] * missed, "CPU s per run", "Runs"]
+    yield Table("ranking", "Ranking", caption, header, rows, frame)
+    order = frame["strategy"][frame["runs"] > 0].tolist()
+    for q, schedule in dict.fromkeys((case.batch_size, case.schedule) for case in selection.cases):
+        yield figures.rank_map(analysis.select(selection, batch_size=q, schedule=schedule), order)
 
 
 def _progress(progress: pd.DataFrame) -> Table:

@@ -20,7 +20,7 @@ def fill(page: Page) -> None:
     detail = "How likely each member was to be drawn in each round, as a mean over seeds."
     page.add(Heading(f"Members of {label}", detail), *unfinished(selection), *errors.members(selection))
     page.add(*(figures.member_probabilities(one) for one in each_problem(selection)))
-    page.add(Heading("Shares of the final front", "Where the points on the final noise-free front came from."))
+    page.add(Heading("Shares of the final front", "Where the points on the final front came from."))
     page.add(*(figures.front_shares(one) for one in each_problem(selection)))
     frame = analysis.front_shares(selection)
     shares = frame.set_index(["problem", "origin"])["share"].to_dict()

@@ -5,9 +5,18 @@ import pandas as pd
 from hedgerow import analysis
 from hedgerow_dashboards import figures
 from hedgerow_dashboards.page import Heading, Note, Page
-from hedgerow_dashboards.tables import Cell, Row, Table
-from hedgerow_dashboards.text import CLOCKS, MISSING, number
-from hedgerow_dashboards.views.common import choose_batch_size, each_problem, strategy_cell, unfinished, yardsticks
+from hedgerow_dashboards.tables import Cell, Table
+from hedgerow_dashboards.text import CLOCKS, MISSING, batching_label, number
+from hedgerow_dashboards.views.common import (
+    choose_batch_size,
+    crosstab,
+    each_problem,
+    of_seeds,
+    strategy_cell,
+    unfinished,
+    without_results,
+    yardsticks,
+)
 
 _SHOW = {"batch": "Against batch size", "split": "Where time goes", "quality": "Quality against cost"}
 
@@ -18,6 +27,7 @@ def fill(page: Page) -> None:
     chosen = page.choose("setup", "Timed on", {each: "{}; {}".format(*each) for each in setups})
     frame, setup = setups[chosen], chosen if len(setups) > 1 else None
     selection = analysis.select(page.selection, problem=frame["problem"], batch_size=frame["batch_size"])
+    page.add(*without_results(page.selection))
     show = page.choose("show", "Show", _SHOW)
     clock = "cpu_seconds" if show == "split" else page.choose("clock", "Clock", CLOCKS)
     if show != "batch":
@@ -29,7 +39,9 @@ def fill(page: Page) -> None:
     if show == "batch":
         page.add(_table(frame, selection, clock, machine, f" {' '.join(setup)}" if setup else ""))
         if len(selection.batch_sizes) > 1:
-            page.add(*(figures.runtime(one, clock, setup) for one in each_problem(selection)))
+            for schedule in selection.schedules:
+                some = analysis.select(selection, schedule=schedule)
+                page.add(*(figures.runtime(one, clock, setup) for one in each_problem(some)))
     elif show == "split":
         page.add(
             Heading("Where time goes", f"Shares of the mean CPU seconds per run, which follow each bar. {machine}")
@@ -42,21 +54,24 @@ def fill(page: Page) -> None:
 
 
 def _table(frame: pd.DataFrame, selection: analysis.Selection, clock: str, machine: str, suffix: str) -> Table:
-    """The qHAX paper's shape: a row per problem, a column per strategy, and the batch sizes within each cell."""
-    means = frame.set_index(["problem", "strategy", "engine", "batch_size"]).to_dict("index")
-    columns = sorted(set(zip(frame["strategy"], frame["engine"])), key=lambda pair: selection.strategies.index(pair[0]))
-    engines = [engine for _, engine in columns]
-    columns.sort(key=lambda pair: engines.index(pair[1]))
+    """Strategies that share an engine stand together, since only their times can be compared."""
+    means = frame.set_index(["strategy", "engine", "problem", "batch_size", "schedule"]).to_dict("index")
+    engines = list(dict.fromkeys(frame["engine"]))
+    timed = sorted({key[:2] for key in means}, key=lambda it: (engines.index(it[1]), selection.strategies.index(it[0])))
+    present = {key[2:] for key in means}
+    cases = [key for case in selection.cases if (key := tuple(case.keys.values())) in present]
 
-    def cell(problem: str, strategy: str, engine: str) -> Cell:
-        found = [means.get((problem, strategy, engine, q)) for q in selection.batch_sizes]
-        short = any(each and each["runs"] < len(selection.seeds) for each in found)
-        counts = " / ".join(str(each["runs"] if each else 0) for each in found)
-        text = " / ".join(number(each[clock]) if each else MISSING for each in found)
-        return Cell(text, f"{counts} of {len(selection.seeds)} seeds" if short else "")
+    def cell(found: dict[str, float] | None) -> Cell:
+        return Cell(number(found[clock]), of_seeds(int(found["runs"]), selection)) if found else Cell(MISSING)
 
-    rows: list[Row] = [[problem, *(cell(problem, *column) for column in columns)] for problem in selection.problems]
-    sizes = " / ".join(f"q = {q}" for q in selection.batch_sizes)
-    caption = f"{CLOCKS[clock]} per run (mean), as {sizes}. Each strategy's engine follows its name. {machine}"
-    header: Row = ["Problem", *(strategy_cell(label, engine) for label, engine in columns)]
+    header, rows = crosstab(
+        [strategy_cell(label, engine if len(engines) > 1 else "") for label, engine in timed],
+        "Problem",
+        [Cell(problem, batching_label(*at)) for problem, *at in cases],
+        [[cell(means.get((*who, *case))) for case in cases] for who in timed],
+    )
+    engine = (
+        "Each strategy's surrogate and search are under its name." if len(engines) > 1 else f"Engine: {engines[0]}."
+    )
+    caption = f"{CLOCKS[clock]} per run (mean), at each batch size q. {engine} {machine}"
     return Table(f"runtime {clock}{suffix}", "Runtime versus batch size", caption, header, rows, frame)

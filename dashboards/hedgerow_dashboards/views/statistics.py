@@ -1,6 +1,7 @@
 """Tests of each strategy against a baseline, and of all strategies across problems."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import pandas as pd
 
@@ -9,14 +10,18 @@ from hedgerow_dashboards import figures
 from hedgerow_dashboards.figures.base import only_batching
 from hedgerow_dashboards.page import Block, Heading, Note, Page
 from hedgerow_dashboards.tables import Cell, Table
-from hedgerow_dashboards.text import batching, batching_tag, counted, listed, number
-from hedgerow_dashboards.views.common import choose_batch_size, strategy_cell, unfinished
-
-METHOD = (
-    "Paired two-sided Wilcoxon signed-rank tests on noise-free hypervolume (regret, with one objective), with Holm's "
-    f"correction within each problem, at level {analysis.LEVEL}."
+from hedgerow_dashboards.text import MISSING, batching, batching_tag, counted, listed, number, with_spread
+from hedgerow_dashboards.views.common import (
+    choose_batch_size,
+    crosstab,
+    ignored_constraints,
+    of_seeds,
+    strategy_cell,
+    unfinished,
 )
+
 MAP_KEY = "Green (+) is better, orange (−) worse and grey not significantly different; ? marks too few seeds."
+_MARKS = {"better": "+", "worse": "−", "equal": "≈", "too few seeds": "?"}
 _TONES = {"better": "good", "worse": "bad", "equal": "", "too few seeds": "quiet"}
 
 
@@ -37,6 +42,7 @@ def fill(page: Page) -> None:
     if page.baseline and page.baseline not in options:
         page.add(Note(f"The study's baseline, {page.baseline}, has no finished run to compare here.", warning=True))
     page.add(*unfinished(selection), *too_few_seeds(tests))
+    page.add(_results(tests, baseline, selection))
     page.add(tally(analysis.tally(selection, baseline), baseline, selection), _tests(tests, baseline, selection))
     page.add(Heading("Significance over time", f"The same tests at each tenth of the budget. {MAP_KEY}"))
     for problem in tests["problem"].unique():
@@ -44,15 +50,62 @@ def fill(page: Page) -> None:
     page.add(*_friedman(selection))
 
 
+def _method(selection: analysis.Selection) -> str:
+    imported = dict.fromkeys(label for case in selection.cases for label in case.strategies[~case.paired])
+    unpaired = f" (Mann-Whitney tests for {listed(list(imported))}, whose seeds are not paired)" if imported else ""
+    return (
+        f"Paired two-sided Wilcoxon signed-rank tests{unpaired}, with Holm's correction within each problem, at level "
+        f"{analysis.LEVEL}."
+    )
+
+
+def _results(tests: pd.DataFrame, baseline: str, selection: analysis.Selection) -> Table:
+    """The one table of a paper: each problem's own score, with the best and the tests marked."""
+    scores = {case.problem.label: case.score for case in selection.cases}
+    summaries = [analysis.summary(selection, score).assign(metric=score) for score in dict.fromkeys(scores.values())]
+    frame = analysis.ranks(selection).drop(columns="entrants")
+    frame = frame.assign(metric=frame["problem"].map(scores)).merge(pd.concat(summaries), how="left")
+    frame = frame.merge(tests[["problem", "strategy", "baseline", "p_holm", "verdict"]], how="left")
+    best = frame.groupby("problem")["rank"].min().to_dict()
+    cells: dict[tuple[str, str], Cell | str] = {
+        (row.problem, row.strategy): Cell(
+            with_spread(row.median, row.mad, "{} ({})"),
+            of_seeds(int(row.seeds), selection) if row.seeds > 0 else "no score",
+            tone="best" if row.rank == best[row.problem] and row.seeds > 0 else "",
+            mark=_MARKS.get(row.verdict, ""),
+        )
+        for row in frame.itertuples()
+    }
+    at, ranks = only_batching(selection), analysis.ranking(selection).set_index("strategy")["mean_rank"].dropna()
+    strategies, means = [label for label in selection.strategies if label in ranks], ranks.to_dict()
+    columns = [Cell(label, "regret ↓" if score == "regret" else "hypervolume ↑") for label, score in scores.items()]
+    grid = [[cells.get((problem, label), MISSING) for problem in scores] for label in strategies]
+    for label, row in zip(strategies, grid):
+        row.append(Cell(f"{means[label]:.2f}", tone="best" if means[label] == ranks.min() else ""))
+    header, rows = crosstab(list(map(strategy_cell, strategies)), "Problem", [*columns, Cell("Mean rank")], grid)
+    caption = (
+        f"Median (MAD) of the final score over {counted(len(selection.seeds), 'seed')}, at {batching(*at)}, with the "
+        f"best in bold. Against {baseline}: + better, − worse, ≈ no significant difference"
+        f"{', ? too few seeds' * bool((tests['verdict'] == 'too few seeds').any())}. {_method(selection)}"
+    )
+    if (frame["seeds"] != len(selection.seeds)).any() or len(cells) < len(scores) * len(strategies):
+        caption += (
+            " The best and the ranks rest on shared seeds; a failed run or a missing problem counts as the worst."
+        )
+    caption += ignored_constraints(selection)
+    return Table(f"results {batching_tag(*at)}", "Results", caption, header, rows, frame)
+
+
 def too_few_seeds(tests: pd.DataFrame) -> Iterator[Note]:
     starved = tests[tests["verdict"] == "too few seeds"]
     if len(starved):
         rivals = tests["problem"].value_counts()[starved["problem"]].max()
+        needed = f"{analysis.seeds_needed(rivals)} seeds which both sides finished with different scores"
         yield Note(
             f"Too few seeds: no outcome of {len(starved):,} of {counted(len(tests), 'test')} could have been "
-            f"significant. With {counted(rivals, 'comparison')} per problem that takes at least "
-            f"{analysis.seeds_needed(rivals)} seeds which both sides finished, and some pairs have "
-            f"{starved['seeds'].min()}.",
+            f"significant. With {counted(rivals, 'comparison')} per problem that takes at least {needed}"
+            f"{'' if starved['paired'].all() else ' (fewer if unpaired)'}, and some pairs have "
+            f"{(starved['seeds'] - starved['ties']).min()}.",
             warning=True,
         )
 
@@ -69,7 +122,10 @@ def tally(frame: pd.DataFrame, against: str, selection: analysis.Selection) -> T
         ]
         for row in frame.to_dict("records")
     ]
-    caption = f"Numbers of problems, at {batching(*at)}; equal means not significantly different. {METHOD}"
+    caption = (
+        f"Numbers of problems, by hypervolume (regret, with one objective), at {batching(*at)}; equal means not "
+        f"significantly different. {_method(selection)}"
+    )
     return Table(
         f"worse equal better {against} {batching_tag(*at)}",
         "Worse, equal, better",
@@ -80,12 +136,20 @@ def tally(frame: pd.DataFrame, against: str, selection: analysis.Selection) -> T
     )
 
 
+def _evidence(test: Any) -> str:
+    if not test.seeds:
+        return "n 0"
+    seeds = f"{test.seeds}" if test.paired else f"{test.seeds} and {test.baseline_seeds}, unpaired"
+    tied = f", {test.ties} tied" if test.ties else ""
+    return f"p {number(test.p_holm, 2)}, r {test.effect:+.2f}, n {seeds}{tied}".replace("-", "−")
+
+
 def _tests(tests: pd.DataFrame, baseline: str, selection: analysis.Selection) -> Table:
     at = only_batching(selection)
     cells = {
         (row.strategy, row.problem): Cell(
             row.verdict,
-            f"p {number(row.p_holm, 2)}, r {row.effect:+.2f}, n {row.seeds}".replace("-", "−") if row.seeds else "n 0",
+            _evidence(row),
             tone=_TONES[row.verdict],
         )
         for row in tests.itertuples()
@@ -97,7 +161,7 @@ def _tests(tests: pd.DataFrame, baseline: str, selection: analysis.Selection) ->
     ]
     caption = (
         f"At {batching(*at)}: Holm's adjusted p-value, the rank-biserial correlation r (+1 when better on every seed) "
-        "and the n seeds that both sides finished."
+        "and the n seeds that both sides finished. Tied seeds do not enter a paired test."
     )
     return Table(
         f"tests {baseline} {batching_tag(*at)}",
@@ -112,7 +176,9 @@ def _tests(tests: pd.DataFrame, baseline: str, selection: analysis.Selection) ->
 def _friedman(selection: analysis.Selection) -> Iterator[Block]:
     test, at = analysis.friedman(selection), only_batching(selection)
     if test is None:
-        yield Heading("Ranks across problems", "The Friedman test needs two problems that every strategy has finished.")
+        yield Heading(
+            "Ranks across problems", "The Friedman test needs two problems that two strategies have both finished."
+        )
         return
     outcome = (
         f"Friedman's χ² is {number(test.statistic)} over {len(test.problems)} problems "
@@ -124,8 +190,13 @@ def _friedman(selection: analysis.Selection) -> Iterator[Block]:
         )
     else:
         yield Heading("Ranks across problems", f"{outcome} That is not significant, so one bar joins all strategies.")
+    left_out = ""
     if omitted := [case.problem.label for case in selection.cases if case.problem.label not in test.problems]:
-        yield Note(f"Left out, because not every strategy has finished a run there: {listed(omitted)}.", warning=True)
+        left_out += f" Left out, because too few strategies have finished a run there: {listed(omitted)}."
+    if omitted := [label for label in selection.strategies if label not in set(test.ranks["strategy"])]:
+        left_out += f" Left out, for want of a finished run of each problem: {listed(omitted)}."
+    if left_out:
+        yield Note(left_out.strip(), warning=True)
     yield figures.critical_difference(selection)
     rows: list[list[Cell | str]] = [[strategy_cell(label), f"{rank:.2f}"] for label, rank in test.ranks.to_numpy()]
     data = test.ranks.assign(
@@ -134,7 +205,7 @@ def _friedman(selection: analysis.Selection) -> Iterator[Block]:
     yield Table(
         f"friedman {batching_tag(*at)}",
         "Friedman ranks",
-        f"At {batching(*at)}. {outcome}",
+        f"At {batching(*at)}. {outcome}{left_out}",
         ["Strategy", "Mean rank"],
         rows,
         data,

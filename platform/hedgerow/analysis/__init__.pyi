@@ -28,6 +28,7 @@ from .ordering import ranking as ranking
 from .ordering import ranks as ranks
 from .pareto import attainment as attainment
 from .pareto import fronts as fronts
+from .points import designs as designs
 from .portfolios import front_shares as front_shares
 from .portfolios import member_probabilities as member_probabilities
 from .portfolios import portfolio_labels as portfolio_labels

@@ -43,7 +43,7 @@ def summary(source: Source, metric: str) -> pd.DataFrame:
 def extra_metrics(source: Source) -> pd.DataFrame:
     """What problems report beside their objectives: at each run's best point, or averaged over its final front.
 
-    One row per run and metric, indexed like `runs`.
+    One row per run and metric, indexed like `runs`. One named like a numeric column of `runs` gains " (extra)".
     """
     selection = select(source)
     texts = selection.results.arrow["evaluations"]["metrics"]
@@ -57,6 +57,7 @@ def extra_metrics(source: Source) -> pd.DataFrame:
                     records += [(run, name, value) for name, value in metrics.items() if isinstance(value, Real)]
     values = pd.DataFrame(records, columns=["run", "metric", "value"]).astype({"run": int, "value": float})
     values = values.groupby(["run", "metric"], sort=False)["value"].mean().reset_index("metric")
+    values["metric"] = values["metric"].replace({name: f"{name} (extra)" for name in _numeric(selection)})
     return selection.done[["run_id", *KEYS, "seed"]].join(values, how="inner")
 
 

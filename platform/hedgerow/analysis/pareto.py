@@ -6,6 +6,7 @@ from typing import Any
 import moocore
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from hedgerow.analysis.selection import KEYS, Case, Source, require, select
 from hedgerow.analysis.tables import tidy
@@ -15,11 +16,12 @@ from hedgerow.numerics.arrays import Array, Indices
 _BLOCK = 256
 
 
-def fronts(source: Source, observed: bool = False, unfinished: bool = False) -> pd.DataFrame:
-    """Every point that was ever on its run's front, by noise-free `values` or by observed ones.
+def fronts(source: Source, observed: bool = False, unfinished: bool = False, infeasible: bool = False) -> pd.DataFrame:
+    """Every point that was ever on its run's front, by its true `values` or by the observed ones.
 
     It is on the front from round `entered` until just before round `left`, which is infinite for the final front.
-    `x` and `values` hold arrays.
+    `x` and `values` hold arrays. Only feasible points make a front; with `infeasible`, the others are listed too, for
+    as long as no feasible point dominates them.
     """
     selection = select(source)
     tables = selection.tables
@@ -31,20 +33,20 @@ def fronts(source: Source, observed: bool = False, unfinished: bool = False) -> 
                 space = selection.results.problems[keys["problem"]].space
                 rows = tables.rows("evaluations", run)
                 values = tables.vectors("evaluations", "y" if observed else "f", rows, len(space.objectives))
-                usable = np.isfinite(values).all(axis=1)
-                rows, values = rows[usable], values[usable]
+                usable = np.isfinite(values).all(axis=1) & (infeasible | tables.feasible(rows))
+                rows, values, feasible = rows[usable], values[usable], tables.feasible(rows[usable])
                 entered = tables.column("evaluations", "round")[rows]
-                left = _dominated_in(values * space.signs, entered)
+                left = _dominated_in(values * space.signs, entered, feasible)
                 kept = left > entered
                 x = tables.vectors("evaluations", "x", rows[kept], len(space.variables))
                 vectors = {"x": np.fromiter(x, object), "values": np.fromiter(values[kept], object)}
-                yield keys | vectors | {"entered": entered[kept], "left": left[kept]}
+                yield keys | vectors | {"entered": entered[kept], "left": left[kept], "feasible": feasible[kept]}
 
-    return tidy(pieces(), [*KEYS, "seed", "entered", "left", "x", "values"])
+    return tidy(pieces(), [*KEYS, "seed", "entered", "left", "feasible", "x", "values"])
 
 
-def _dominated_in(values: Array, rounds: Indices) -> Array:
-    """The first round by which each of n × M values is dominated, to the extent that it follows the value's own.
+def _dominated_in(values: Array, rounds: Indices, feasible: NDArray[np.bool_]) -> Array:
+    """The first round by which each of n × M values is dominated by a feasible one, if that follows the value's own.
 
     Each block of rows meets only the survivors of those before it, so long runs cost n × the front's size.
     """
@@ -53,25 +55,25 @@ def _dominated_in(values: Array, rounds: Indices) -> Array:
         end = min(start + _BLOCK, len(values))
         rivals = np.flatnonzero(np.isinf(left[:end]))
         earlier, block = rivals[rivals < start], np.arange(start, end)
-        for winners, losers in ((rivals, block), (block, earlier)):
+        for winners, losers in ((rivals[feasible[rivals]], block), (block[feasible[block]], earlier)):
             covers, differs = np.ones((len(winners), len(losers)), bool), np.zeros((len(winners), len(losers)), bool)
             for column in values.T:
                 covers &= column[winners, None] <= column[losers]
                 differs |= column[winners, None] < column[losers]
-            left[losers] = np.where(covers & differs, rounds[winners, None], np.inf).min(axis=0)
+            left[losers] = np.where(covers & differs, rounds[winners, None], np.inf).min(axis=0, initial=np.inf)
     return left
 
 
 def _minimized(case: Case, run: int) -> tuple[Indices, Array]:
-    """A run's successful rows of `evaluations`, and their noise-free values."""
+    """A run's feasible rows of `evaluations`, and their true values."""
     rows, signs = case.tables.rows("evaluations", run), case.problem.space.signs
     values = case.tables.vectors("evaluations", "f", rows, len(signs)) * signs
-    usable = np.isfinite(values).all(axis=1)
+    usable = np.isfinite(values).all(axis=1) & case.tables.feasible(rows)
     return rows[usable], values[usable]
 
 
 def final_front(case: Case, run: int) -> Indices:
-    """The rows of `evaluations` on a run's noise-free front. Of equal values, the first counts."""
+    """The rows of `evaluations` on a run's final front. Of equal values, the first counts."""
     rows, values = _minimized(case, run)
     if len(rows) == 0:
         return rows
@@ -81,7 +83,7 @@ def final_front(case: Case, run: int) -> Indices:
 def attainment(
     source: Source, objectives: Sequence[str] | None = None, percentiles: Sequence[float] = (25, 50, 75)
 ) -> pd.DataFrame:
-    """The corners of the noise-free staircases that at least `percentile` % of a strategy's seeds reached.
+    """The corners of the staircases that at least `percentile` % of a strategy's seeds reached.
 
     `first` and `second` are the two `objectives`, by default each problem's first two. Corners run from the best
     `first` to the best `second`.

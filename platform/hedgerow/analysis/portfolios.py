@@ -44,7 +44,7 @@ def member_probabilities(source: Source) -> pd.DataFrame:
 
 
 def front_shares(source: Source) -> pd.DataFrame:
-    """Each origin's mean share of a portfolio's final noise-free front, the initial design included."""
+    """Each origin's mean share of a portfolio's final front, the initial design included."""
     records = []
     for case, strategy, runs in _portfolios(source):
         origins = case.tables.results.arrow["evaluations"]["origin"]

@@ -66,6 +66,12 @@ class TableIndex:
         vectors[present] = values[offsets[rows[present], None] + np.arange(width)]
         return vectors
 
+    def feasible(self, rows: Indices) -> NDArray[np.bool_]:
+        """Which of these rows of `evaluations` truly keep the constraints."""
+        if "feasible" not in self.results.arrow["evaluations"].column_names:
+            return np.ones(len(rows), bool)
+        return self.column("evaluations", "feasible")[rows].astype(bool)
+
     def _flattened(self, table: str, name: str) -> tuple[Array, Indices]:
         lists = self.results.arrow[table][name]
         lengths = pc.list_value_length(lists).fill_null(0).to_numpy()

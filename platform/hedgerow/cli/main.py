@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import os
 import re
 import sys
@@ -11,6 +12,8 @@ from hedgerow.errors import InputError, StoreError
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    if arguments is None:
+        _speak_unicode()
     options = _parser().parse_args(arguments)
     for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):  # idle thread pools only slow the start
         os.environ.setdefault(name, "1")
@@ -26,6 +29,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("hedgerow: interrupted; what was done is stored, and the same command continues", file=sys.stderr)
         return 130
+
+
+def _speak_unicode() -> None:
+    """Under an ASCII locale Python can neither print an accented name nor hand it to Arrow as a path."""
+    if sys.getfilesystemencoding() == "ascii":
+        os.execve(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]], os.environ | {"PYTHONUTF8": "1"})
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # for what another locale lacks
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -59,6 +70,15 @@ def _parser() -> argparse.ArgumentParser:
     report.add_argument("--out", metavar="DIR", help="default: STORE/report")
     report.add_argument("--figures", nargs="+", choices=["pdf", "svg", "png"], default=[], help="also export figures")
     report.add_argument("--baseline", metavar="LABEL", help="the strategy that the others are compared with")
+    paper = report.add_argument_group("for a paper")
+    paper.add_argument(
+        "--width",
+        choices=["column", "text", "page"],
+        default="text",
+        help="that figures and LaTeX tables fit: one of two columns, a one-column page (default), or both columns",
+    )
+    paper.add_argument("--against", metavar="X", help="the x axis of curves: evaluations, round, cpu_seconds or clock")
+    paper.add_argument("--average", choices=["mean", "median"], help="of curves; default: the median for regret alone")
 
     dashboard = command("dashboard", "stores", "explore a store in the browser, also while its study runs")
     dashboard.add_argument("store", metavar="STORE")

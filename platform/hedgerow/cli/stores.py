@@ -2,8 +2,8 @@
 
 from argparse import Namespace
 from collections import Counter
-from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from hedgerow.cli.summary import show_declined, show_troubles
 from hedgerow.cli.terminal import counted, say, table
@@ -31,16 +31,15 @@ def status_command(options: Namespace) -> None:
 
 
 def report_command(options: Namespace) -> None:
-    say(f"Report: {write_report(load(options.store), options.out, options.figures, options.baseline)}")
+    choices = {name: getattr(options, name) for name in ("figures", "baseline", "width", "against", "average")}
+    say(f"Report: {write_report(load(options.store), options.out, **choices)}")
 
 
-def write_report(
-    results: Results, out: str | None = None, figures: Sequence[str] = (), baseline: str | None = None
-) -> Path:
+def write_report(results: Results, out: str | None = None, **choices: Any) -> Path:
     """The report of a store that is not on disk goes under `results` here."""
     files = Store(results.store).files
     folder = Path(files.root) if files.is_local else Path("results", Path(files.root).name)
-    return registry.find("view", "report")(results, Path(out or folder / "report"), figures, baseline).resolve()
+    return registry.find("view", "report")(results, Path(out or folder / "report"), **choices).resolve()
 
 
 def dashboard_command(options: Namespace) -> None:
