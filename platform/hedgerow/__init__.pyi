@@ -35,8 +35,10 @@ from .numerics.arrays import Array as Array
 from .optimizer.optimizer import Optimizer as Optimizer
 from .parts.botorch.strategy import BotorchStrategy as BotorchStrategy
 from .parts.criterion import Criterion as Criterion
-from .parts.criterion import Score as Score
 from .parts.criterion import believer_batch as believer_batch
+from .parts.criterion import to_avoid as to_avoid
+from .parts.feasibility import Feasibility as Feasibility
+from .parts.score import Score as Score
 from .parts.surrogates.gp import Gp as Gp
 from .parts.surrogates.gp import GpModel as GpModel
 from .sheets import read_sheet as read_sheet

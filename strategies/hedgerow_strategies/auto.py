@@ -8,6 +8,7 @@ from pydantic import Field
 from hedgerow import (
     Array,
     Context,
+    Feasibility,
     Model,
     ModelBased,
     Score,
@@ -16,8 +17,9 @@ from hedgerow import (
     believer_batch,
     inferred_reference,
     numerics,
+    to_avoid,
 )
-from hedgerow_strategies.qhax import decline_many_objectives
+from hedgerow_strategies.shared.fronts import decline_many_objectives
 
 _STARTS, _TOLERANCE = 4, 1e-4  # of the polishing; more starts gained nothing in tuning
 
@@ -25,12 +27,12 @@ _STARTS, _TOLERANCE = 4, 1e-4  # of the polishing; more starts gained nothing in
 class Auto(ModelBased):
     """Our recommendation for one to six objectives, with or without noise, at any batch size."""
 
-    version = 2
+    version = 3
+    supports = frozenset({"constraints"})
     requires = (
-        "hedgerow.numerics.fronts.expected_hypervolume",
-        "hedgerow.numerics.search.lbfgs",
-        "hedgerow.numerics.fronts.pareto",
-        "hedgerow_strategies.shared.selection",
+        "hedgerow.numerics.LogExpectedHypervolume",
+        "hedgerow.numerics.minimize_each",
+        "hedgerow.numerics.nondominated",
     )
 
     surrogate: Surrogate = Field(cast(Surrogate, "warped-gp"), description="The model of the objectives")
@@ -43,37 +45,47 @@ class Auto(ModelBased):
         return decline_many_objectives(setting)
 
     def propose(self, context: Context) -> Array:
-        model = context.surrogate(self.surrogate)
-        means = model.mean(model.x)
+        model, feasibility = context.surrogate(self.surrogate), Feasibility.of(context, self.surrogate)
+        feasible = model.x[feasibility.holds(model.x)]
+        means = model.mean(model.x)[feasibility.holds(model.x)]
         best = numerics.nondominated(means)
-        parents, region = model.x[best], numerics.Region(means[best], _reference(context, model))
+        parents, region = _sorted(feasible[best]), numerics.Region(means[best], _reference(context, model))
+        avoid = to_avoid(context)
 
         def pick(model: Model) -> Array:
-            nonlocal parents
-            point = self._best_point(model, region, parents, context.rng)
-            region.add(model.mean(point[None]))
-            parents = np.vstack([parents, point])
+            nonlocal parents, avoid, feasibility
+            if len(parents):
+                score = feasibility.weigh(Score.of_slopes(model, numerics.LogExpectedHypervolume(region)))
+                point = self._best_point(score, parents, avoid, context)
+            else:  # there is nothing to improve on yet
+                point = self._best_point(feasibility.log_probability(), _least_violating(context), avoid, context)
+            if feasibility.holds(point[None])[0]:
+                region.add(model.mean(point[None]))
+                parents = np.vstack([parents, point])
+            avoid, feasibility = np.vstack([avoid, point]), feasibility.believe(point[None])
             return point
 
-        return believer_batch(model.believe(parents) if self.settle_front else model, context.q, pick)
+        return believer_batch(model.believe(parents) if self.settle_front and len(parents) else model, context.q, pick)
 
-    def _best_point(self, model: Model, region: "numerics.Region", parents: Array, rng: np.random.Generator) -> Array:
-        """The new point (d) with the greatest expected hypervolume improvement that the search finds."""
-        from hedgerow_strategies.shared.selection import unseen
+    def _best_point(self, score: Score, parents: Array, avoid: Array, context: Context) -> Array:
+        """The best new point (d) that a search finds from uniform candidates and from those around the parents."""
+        domain, rng = context.domain, context.rng
+        candidates = domain.listed
+        if candidates is None:
+            uniform = domain.sample(self.uniform_candidates, rng)
+            candidates = np.vstack([uniform, offspring(parents, self.local_candidates, rng)])
+        return domain.maximize(score, candidates, _STARTS, avoid, iterations=self.iterations, tolerance=_TOLERANCE)[0]
 
-        score = Score.of_slopes(model, numerics.LogExpectedHypervolume(region))
 
-        def loss(points: Array, which: numerics.Indices) -> tuple[Array, Array]:
-            values, gradients = score.with_gradients(points)
-            return -values, -gradients
+def _sorted(points: Array) -> Array:
+    """So that the order of the observations changes nothing."""
+    return points[np.lexsort(points.T)]
 
-        uniform = rng.random((self.uniform_candidates, parents.shape[1]))
-        candidates = np.vstack([uniform, offspring(parents, self.local_candidates, rng)])
-        values = score.survey(candidates)
-        starts = candidates[np.argsort(-values, kind="stable")[:_STARTS]]
-        polished, losses = numerics.minimize_each(loss, starts, 0, 1, self.iterations, _TOLERANCE)
-        candidates, values = np.vstack([polished, candidates]), np.concatenate([-losses, values])
-        return candidates[np.where(unseen(candidates, model.x), values, -np.inf).argmax()]
+
+def _least_violating(context: Context) -> Array:
+    """The observations that no other beats in every constraint."""
+    x = context.x[order := np.lexsort(context.x.T)]
+    return x[numerics.nondominated(np.maximum(context.violations[order], 0))]
 
 
 def _reference(context: Context, model: Model) -> Array:
@@ -88,13 +100,19 @@ def _reference(context: Context, model: Model) -> Array:
 
 
 def offspring(parents: Array, count: int, rng: np.random.Generator) -> Array:
-    """Points around k × d parents. Half start on the line to another parent; then from one to all variables move, by
-    steps whose scale is log-uniform from 0.003 to 1."""
+    """`count` points of the cube around k × d parents, from the very near to the far."""
     d = parents.shape[1]
-    first, second = parents[rng.integers(len(parents), size=(2, count))]
-    along = rng.uniform(-0.25, 0.75, (count, 1)) * (rng.random((count, 1)) < 0.5)
-    moved = rng.random((count, d)) < d ** -rng.random((count, 1))
-    copies = ~moved.any(axis=1) & ((along[:, 0] == 0) | (first == second).all(axis=1))
-    moved[np.arange(count), rng.integers(d, size=count)] |= copies
-    steps = 10 ** rng.uniform(-2.5, 0, (count, 1)) * rng.standard_normal((count, d))
-    return (first + along * (second - first) + moved * steps).clip(0, 1)
+    parent, mate = parents[rng.integers(len(parents), size=(2, count))]
+
+    # Half start at their parent, and half on its line to the mate.
+    along = rng.uniform(-0.25, 0.75, (count, 1))
+    is_crossed = rng.random((count, 1)) < 0.5
+    starts = parent + is_crossed * along * (mate - parent)
+
+    # Each child moves its own share of the variables, log-uniform from 1/d to 1. One that would be a copy moves one.
+    moves = rng.random((count, d)) < d ** -rng.random((count, 1))
+    is_copy = ~moves.any(axis=1) & (starts == parent).all(axis=1)
+    moves[np.arange(count), rng.integers(d, size=count)] |= is_copy
+
+    scales = 10 ** rng.uniform(-2.5, 0, (count, 1))  # log-uniform from 0.003 to 1
+    return (starts + moves * scales * rng.standard_normal((count, d))).clip(0, 1)

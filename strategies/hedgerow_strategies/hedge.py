@@ -9,6 +9,8 @@ from pydantic import Field, ValidationInfo, field_validator
 from hedgerow import (
     Array,
     Context,
+    Domain,
+    Feasibility,
     Gp,
     MemberReport,
     Model,
@@ -19,13 +21,13 @@ from hedgerow import (
     Strategy,
     numerics,
 )
-from hedgerow_strategies.qhax import decline_many_objectives, denoised_front, reference_beyond
+from hedgerow_strategies.shared.fronts import decline_many_objectives, denoised_front, reference_beyond
 
 
 class MoHedge(ModelBased):
     """A portfolio of any strategies, weighted by the hypervolume of their past nominations."""
 
-    requires = ("hedgerow.numerics.region",)
+    requires = ("hedgerow.numerics.Region",)
 
     members: tuple[Strategy, ...] = Field(min_length=1, max_length=64, description="Any strategies")
     reward: Literal["recomputed", "frozen"] = Field(
@@ -47,6 +49,9 @@ class MoHedge(ModelBased):
     def consulted(self) -> tuple[Strategy, ...]:
         return self.members
 
+    def abilities(self) -> frozenset[str]:
+        return frozenset.intersection(*(member.abilities() for member in self.members))
+
     def decline(self, setting: Setting) -> str | None:
         reasons = (f"{member.name}: {reason}" for member in self.members if (reason := member.decline(setting)))
         return decline_many_objectives(setting) or next(reasons, None)
@@ -55,6 +60,7 @@ class MoHedge(ModelBased):
         count, d = len(self.members), context.n_variables
         last = context.state or {"states": [None] * count, "histories": [[]] * count, "gains": [0] * count, "t": 0}
         model, nominations = context.surrogate(self.surrogate), context.consult(self.members, last["states"])
+        feasibility = Feasibility.of(context, self.surrogate)
         if all(each.error for each in nominations):
             raise RuntimeError(f"every member failed; {self.members[0].name} with:\n{nominations[0].error}")
         batches = [np.empty((0, d)) if each.proposal is None else each.proposal.points for each in nominations]
@@ -64,11 +70,14 @@ class MoHedge(ModelBased):
         }
         if self.reward == "recomputed":
             histories = [np.reshape(history, (-1, d)) for history in last["histories"]]
-            gains = self._hypervolumes(model, histories, over_front=False)
+            gains = self._hypervolumes(model, feasibility, histories, over_front=False)
             exponents = self.eta * (gains - gains.max()) / (np.ptp(gains) or 1)
             state["histories"] = [np.vstack(pair) for pair in zip(histories, batches)]
         else:
-            gains, rewards = np.array(last["gains"], float), self._hypervolumes(model, batches, over_front=True)
+            gains, rewards = (
+                np.array(last["gains"], float),
+                self._hypervolumes(model, feasibility, batches, over_front=True),
+            )
             exponents = np.sqrt(8 * np.log(count) / state["t"]) * gains
             state["gains"] = gains + rewards / (rewards.max() or 1)
         exponents[[bool(each.error) for each in nominations]] = -np.inf
@@ -78,24 +87,27 @@ class MoHedge(ModelBased):
         drawn = context.rng.choice(count, size=context.q, p=probabilities)
         names = _names(self.members)
         reports = [_report(*member) for member in zip(names, gains, probabilities, nominations, batches)]
-        return Proposal(_without_repeats([batches[k] for k in drawn]), [names[k] for k in drawn], {}, state, reports)
+        points = _without_repeats([batches[k] for k in drawn], context.domain)
+        return Proposal(points, [names[k] for k in drawn], {}, state, reports)
 
-    def _hypervolumes(self, model: Model, sets: list[Array], over_front: bool) -> Array:
-        """The hypervolume of μ over each set of points: all of it, or what it adds to the denoised front."""
-        front = denoised_front(model)
+    def _hypervolumes(self, model: Model, feasibility: Feasibility, sets: list[Array], over_front: bool) -> Array:
+        """The hypervolume of μ over each set's feasible points: all of it, or what it adds to the denoised front."""
+        front = denoised_front(model, feasibility.holds(model.x))
+        sets = [points[feasibility.holds(points)] for points in sets]
+        if not any(map(len, sets)):
+            return np.zeros(len(sets))
         means = [model.mean(points) if len(points) else front[:0] for points in sets]
         reference = reference_beyond([front, *means], self.offset * model.scale())
         base = front if over_front else front[:0]
         return np.array([numerics.Region(base, reference).add(mean).sum() for mean in means])
 
 
-def _without_repeats(batches: list[Array]) -> Array:
+def _without_repeats(batches: list[Array], domain: Domain) -> Array:
     """The j-th point of the j-th batch or, if that is taken, the batch's next free one."""
-    chosen = np.empty((0, batches[0].shape[1]))
+    chosen = np.empty((0, domain.n_variables))
     for j, batch in enumerate(batches):
         batch = np.roll(batch, -j, axis=0)
-        free = (np.abs(batch[:, None] - chosen).max(axis=2) >= 1e-9).all(axis=1)
-        chosen = np.vstack([chosen, batch[free.argmax()]])
+        chosen = np.vstack([chosen, batch[domain.is_new(batch, chosen).argmax()]])
     return chosen
 
 

@@ -1,18 +1,25 @@
 """qHAX (arXiv 2609.31940): one acquisition per objective, their Pareto front by NSGA-II, a greedy batch from it."""
 
+import math
 from functools import partial
 from typing import Literal, cast
 
 import numpy as np
 from pydantic import Field
 
-from hedgerow import Array, Context, Model, ModelBased, Search, Setting, numerics
+from hedgerow import Array, Context, Feasibility, Model, ModelBased, Score, Search, Setting, numerics, to_avoid
+from hedgerow_strategies.shared.fronts import decline_many_objectives, denoised_front, reference_beyond
+
+_LIKELY = 0.5  # the probability of feasibility that a candidate needs
+_SAMPLES, _STARTS = 512, 4  # of the search for feasibility
 
 
 class Qhax(ModelBased):
     """The method around any acquisition: subclass it and write `acquisition`."""
 
-    requires = ("hedgerow.numerics.region", "hedgerow.numerics.improvement")
+    version = 2
+    supports = frozenset({"constraints"})
+    requires = ("hedgerow.numerics.Region", "hedgerow.numerics.log_expected_improvement")
 
     search: Search = Field(cast(Search, "nsga2"), description="Finds the front of the acquisitions")
     islands: int = Field(1, ge=1, le=1024, description="Independent populations, whose fronts are merged")
@@ -29,43 +36,65 @@ class Qhax(ModelBased):
         raise NotImplementedError(f"{type(self).__name__} must define acquisition(mean, std, best)")
 
     def decline(self, setting: Setting) -> str | None:
+        if self.polish and (setting.n_constraints or not setting.is_box):
+            return "`polish` needs continuous variables without constraints"
         return decline_many_objectives(setting)
 
     def propose(self, context: Context) -> Array:
-        model = context.surrogate(self.surrogate)
-        objective = partial(self._acquisitions, model, model.y.min(axis=0))
-        candidates = self.search.minimize(objective, context, islands=self.islands).x
+        model, feasibility = context.surrogate(self.surrogate), Feasibility.of(context, self.surrogate)
+        feasible = feasibility.holds(model.x)
+        best = model.y[feasible].min(axis=0) if feasible.any() else model.y.max(axis=0)
+        objective = partial(self._acquisitions, model, best)
+        violations = None if feasibility.model is None else partial(_doubt, feasibility.log_probability())
+        front, avoid, batch = denoised_front(model, feasible), to_avoid(context), context.x[:0]
+        while len(batch) < context.q:  # among discrete points, a front is often smaller than a batch
+            found = self.search.minimize(objective, context, islands=self.islands, violations=violations, avoid=avoid).x
+            if not len(found):
+                break
+            chosen = self._chosen(found, context.q - len(batch), model, front, context)
+            front, avoid, batch = (
+                np.vstack([front, model.mean(chosen)]),
+                np.vstack([avoid, chosen]),
+                np.vstack([batch, chosen]),
+            )
+            if len(context.domain.continuous) and context.domain.size is None:
+                break
+        return _filled(batch, feasibility, context)
+
+    def _chosen(self, candidates: Array, count: int, model: Model, front: Array, context: Context) -> Array:
+        """Up to `count` of the candidates, by the hypervolume that they add to the front."""
         mean, std = model.predict(candidates)
         if self.rank_by != "mean":
             mean = mean + std * (-1 if self.rank_by == "bound" else context.rng.standard_normal(std.shape))
-        front, units = denoised_front(model), model.scale() if self.offset_units == "standardized" else 1.0
+        units = model.scale() if self.offset_units == "standardized" else 1.0
         reference = reference_beyond([front, mean], self.offset * units)
         region = numerics.Region(front, reference)
         if self.rerank:
-            chosen = numerics.greedy_hypervolume(region, mean, context.q)
+            batch = candidates[numerics.greedy_hypervolume(region, mean, count)]
         else:
-            chosen = np.argsort(-region.improvement(mean), kind="stable")[: context.q].tolist()
-        batch = candidates[chosen]
-        return context.fill(_polished(batch, model, numerics.Region(front, reference)) if self.polish else batch)
+            batch = candidates[np.argsort(-region.improvement(mean), kind="stable")[:count]]
+        return _polished(batch, model, numerics.Region(front, reference)) if self.polish else batch
 
     def _acquisitions(self, model: Model, best: Array, points: Array) -> Array:
         return self.acquisition(*model.predict(points), best)
 
 
-def decline_many_objectives(setting: Setting) -> str | None:
-    if setting.n_objectives > numerics.MAX_EXACT_OBJECTIVES:
-        return f"exact hypervolume selection handles at most {numerics.MAX_EXACT_OBJECTIVES} objectives"
-    return None
+def _doubt(log_probability: Score, points: Array) -> Array:
+    """p × 1 violations, which are ≤ 0 where a point is likely enough to be feasible."""
+    return math.log(_LIKELY) - log_probability.values(points)[:, None]
 
 
-def denoised_front(model: Model) -> Array:
-    """The non-dominated means at the evaluated points, k × M."""
-    means = model.mean(model.x)
-    return means[numerics.nondominated(means)]
-
-
-def reference_beyond(values: list[Array], offset: Array | float) -> Array:
-    return np.vstack(values).max(axis=0) + offset
+def _filled(batch: Array, feasibility: Feasibility, context: Context) -> Array:
+    """The batch, topped up with the points most likely to be feasible or, without constraints, uniform ones."""
+    domain, seen = context.domain, np.vstack([to_avoid(context), batch])
+    if len(batch) == context.q or feasibility.model is None:
+        return context.fill(batch)
+    context.fallback("too few candidates are likely to be feasible: sought feasibility")
+    feasibility = feasibility.believe(batch) if len(batch) else feasibility
+    while len(batch) < context.q:
+        point, _ = domain.maximize(feasibility.log_probability(), domain.sample(_SAMPLES, context.rng), _STARTS, seen)
+        batch, seen, feasibility = np.vstack([batch, point]), np.vstack([seen, point]), feasibility.believe(point[None])
+    return batch
 
 
 def _polished(batch: Array, model: Model, region: "numerics.Region") -> Array:

@@ -34,12 +34,10 @@ class Loss:
 
     @classmethod
     def of(cls, score: Scored, values: Array, iterations: int, tolerance: float) -> Self:
-        """Tolerances suit numbers near 1, so the values' offset is taken off if large, and a tiny spread stretched."""
+        """Tolerances suit numbers near 1, so the best of the values is taken off, and a tiny spread is stretched."""
         finite = values[np.isfinite(values)]
         top, spread = (finite.max(), np.ptp(finite)) if len(finite) else (0.0, 0.0)
-        return cls(
-            score, top if abs(top) > spread else 0.0, spread if 1e-100 < spread < 1 else 1.0, iterations, tolerance
-        )
+        return cls(score, top, spread if 1e-100 < spread < 1 else 1.0, iterations, tolerance)
 
     def from_scores(self, values: Array) -> Array:
         return np.fmin((self.offset - values) / self.unit, np.inf)  # NaN is the worst

@@ -19,7 +19,7 @@ Mask = NDArray[np.bool_]
 
 MAX_LISTED = 10_000  # a finite domain of up to this many points is searched whole
 _DESIGNS = {"sobol": "sobol", "lhs": "latin_hypercube", "maximin-lhs": "maximin_latin_hypercube"}
-_TRIES = 20  # of drawing new points, before a domain that cannot be listed counts as exhausted
+_TRIES = 14  # of drawing ever more points, before a domain that cannot be listed counts as exhausted
 _ALL_LEVELS = 16  # an ordered variable with more levels moves by 1, 2, 4, … of them
 _RIVALS = 8  # new points, of which the most remote replaces one that a design cannot use
 
@@ -115,7 +115,7 @@ class Domain:
         for tries in range(_TRIES):
             if len(points) == n:
                 break
-            drawn = self.sample(n - len(points) + 16 * tries, rng)
+            drawn = self.sample(n - len(points) + 2**tries - 1, rng)
             points = np.vstack([points, drawn[self.is_new(drawn, seen)]])
             points = points[self.is_first(points)][:n]
         return points

@@ -1,7 +1,7 @@
-"""Pointwise criteria: the shared multi-start search, and the shared Kriging Believer for batches."""
+"""Pointwise criteria, and the Kriging Believer that makes batches of them."""
 
+import copy
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
@@ -12,59 +12,14 @@ from hedgerow.contracts.count import Count, resolve_count
 from hedgerow.contracts.proposal import Proposal
 from hedgerow.contracts.strategy import ModelBased
 from hedgerow.contracts.surrogate import Model
-from hedgerow.domain.domain import Domain
 from hedgerow.numerics.arrays import Array
+from hedgerow.parts.feasibility import Feasibility
+from hedgerow.parts.score import Score
 
-_CHUNK = 1024  # points scored at once, so that their correlations stay in cache
-_APART = 1e-5  # searches that end closer than this, in every variable, have found the same point
 
-
-@dataclass(frozen=True)
-class Score:
-    """A function of the unit cube, to be maximised."""
-
-    values: Callable[[Array], Array]  # p × d → p
-    with_gradients: Callable[[Array], tuple[Array, Array]]  # p × d → p, p × d
-
-    @classmethod
-    def of_slopes(cls, model: Model, formula: Callable[[Array, Array], tuple[Array, Array, Array]]) -> "Score":
-        """For a formula that maps μ and σ (p × M each) to p values and their derivatives in μ and σ (p × M each)."""
-
-        def with_gradients(points: Array) -> tuple[Array, Array]:
-            mean, std, d_mean, d_std = model.gradients(points)
-            values, by_mean, by_std = formula(mean, std)
-            return values, (by_mean[:, None] @ d_mean + by_std[:, None] @ d_std)[:, 0]
-
-        return cls(lambda points: formula(*model.predict(points))[0], with_gradients)
-
-    @classmethod
-    def of_prediction(cls, model: Model, formula: Callable[[Array, Array], Array]) -> "Score":
-        """For a formula that maps μ and σ (p × M each) to p values, row by row.
-
-        Its derivatives in μ and σ are central differences, taken in one call; those of μ and σ are analytic.
-        """
-        m = model.y.shape[1]
-        signs = np.vstack([np.zeros(2 * m), np.eye(2 * m), -np.eye(2 * m)])[:, None]
-
-        def with_slopes(mean: Array, std: Array) -> tuple[Array, Array, Array]:
-            step = np.hstack([np.maximum(1e-4 * std, 1e-11 * np.abs(mean)), 1e-4 * std])  # p × 2M
-            probes = (np.hstack([mean, std]) + signs * step).reshape(-1, 2 * m)
-            values = formula(probes[:, :m], probes[:, m:]).reshape(-1, len(mean))
-            slopes = (values[1 : 2 * m + 1] - values[2 * m + 1 :]).T / (2 * step)
-            return values[0], slopes[:, :m], slopes[:, m:]
-
-        return cls(lambda points: formula(*model.predict(points)), cls.of_slopes(model, with_slopes).with_gradients)
-
-    def survey(self, points: Array) -> Array:
-        """The values at any number of points."""
-        return np.concatenate([self.values(points[i : i + _CHUNK]) for i in range(0, len(points), _CHUNK)])
-
-    def maximize(self, candidates: Array, restarts: int, values: Array | None = None) -> tuple[Array, float]:
-        """The best point (d) and value that L-BFGS-B reaches from the best `restarts` of p × d candidates.
-
-        Pass their `values` where they are known already.
-        """
-        return Domain.box(candidates.shape[1]).maximize(self, candidates, restarts, values=values)
+def to_avoid(context: Context) -> Array:
+    """The points that are not worth proposing: all that are taken or, with noise, the pending and failed ones."""
+    return np.vstack([context.pending, context.failed]) if context.noisy else context.taken
 
 
 def believer_batch(model: Model, q: int, pick: Callable[[Model], Array]) -> Array:
@@ -77,10 +32,14 @@ def believer_batch(model: Model, q: int, pick: Callable[[Model], Array]) -> Arra
 
 
 class Criterion(ModelBased):
-    """A strategy that maximises a score point by point. Write `formula`, or `score` for more control."""
+    """A strategy that maximises a score point by point. Write `formula`, or `score` for more control.
 
+    One on a log scale handles constraints on outcomes: it is weighted by the probability of feasibility.
+    """
+
+    version: ClassVar[int] = 2
     log_scale: ClassVar[bool] = False  # whether the score is the logarithm of the criterion
-    requires: ClassVar[tuple[str, ...]] = ("hedgerow.numerics.search.lbfgs",)
+    requires: ClassVar[tuple[str, ...]] = ("hedgerow.numerics.minimize_each",)
 
     raw_samples: Count = Field(1024, description="Uniform points from which the starts are chosen")
     restarts: int = Field(10, ge=1, le=10_000, description="L-BFGS-B starts")
@@ -92,28 +51,56 @@ class Criterion(ModelBased):
     def score(self, model: Model, context: Context) -> Score:
         return Score.of_prediction(model, self.formula(model, context))
 
-    def maximize(self, score: Score, context: Context) -> Array:
-        """The best point (d) of a multi-start search."""
-        d = context.n_variables
-        point, value = score.maximize(context.rng.random((resolve_count(self.raw_samples, d), d)), self.restarts)
+    def abilities(self) -> frozenset[str]:
+        weighted = self.log_scale and type(self).propose is Criterion.propose
+        return self.supports | {"constraints"} if weighted else self.supports
+
+    def maximize(self, score: Score, context: Context, avoid: Array | None = None) -> Array:
+        """The best point (d) of a multi-start search. By default it avoids the context's points, but not a batch's."""
+        candidates = context.domain.sample(resolve_count(self.raw_samples, context.n_variables), context.rng)
+        avoid = to_avoid(context) if avoid is None else avoid
+        point, value = context.domain.maximize(score, candidates, self.restarts, avoid)
         if not np.isfinite(value):
             context.fallback("the criterion is nowhere finite: sampled uniformly")
+        elif len(legal := avoid[context.domain.contains(avoid)]) and score.survey(legal).max() > value:
+            context.fallback("the criterion peaks at a point that is taken: took the best new one")
         return point
 
     def batch(self, context: Context, pick: Callable[[Model], Array]) -> Array:
-        """A Kriging Believer batch on this criterion's surrogate.
+        """A Kriging Believer batch on this criterion's surrogate, for a `pick` that does not look at what is taken.
 
-        A believed point leaves the mean as it was, so a greedy score may choose it again. That is a fallback.
+        A believed point leaves the mean as it was, so a greedy pick may choose it again. That is a fallback.
         """
+        domain, avoid = context.domain, to_avoid(context)
 
-        def pick_unused(model: Model) -> Array:
-            point, taken = pick(model), model.x[len(context.x) :]
-            if (np.abs(taken - point).max(axis=1) < _APART).any():
+        def pick_new(model: Model) -> Array:
+            nonlocal avoid
+            point = domain.project(pick(model)[None])
+            if not domain.is_new(point, avoid)[0]:
                 context.fallback("the criterion peaks at a point that is taken: sampled uniformly")
-                return context.rng.random(context.n_variables)
-            return point
+                point = np.vstack([domain.sample_new(1, avoid, context.rng), point])
+            avoid = np.vstack([avoid, point[0]])
+            return point[0]
 
-        return believer_batch(context.surrogate(self.surrogate), context.q, pick_unused)
+        return believer_batch(context.surrogate(self.surrogate), context.q, pick_new)
 
     def propose(self, context: Context) -> Array | Proposal:
-        return self.batch(context, lambda model: self.maximize(self.score(model, context), context))
+        avoid, feasibility = to_avoid(context), Feasibility.of(context, self.surrogate)
+
+        def pick(model: Model) -> Array:
+            nonlocal avoid, feasibility
+            point = self.maximize(self._feasible_score(model, feasibility, context), context, avoid)
+            avoid, feasibility = np.vstack([avoid, point]), feasibility.believe(point[None])
+            return point
+
+        return believer_batch(context.surrogate(self.surrogate), context.q, pick)
+
+    def _feasible_score(self, model: Model, feasibility: Feasibility, context: Context) -> Score:
+        """Until some point is feasible there is nothing to improve on, and feasibility alone is sought."""
+        feasible = feasibility.holds(model.x)
+        if not feasible.any():
+            return feasibility.log_probability()
+        if not feasible.all():  # the same posterior, in whose data no infeasible point passes for the best
+            model, y = copy.copy(model), model.y
+            model.y = np.where(feasible[:, None], y, y.max(axis=0))
+        return feasibility.weigh(self.score(model, context))

@@ -15,7 +15,7 @@ from hedgerow.numerics.search.evolution import Evolution, Front
 class Nsga2(Search):
     """NSGA-II on whole-population arrays."""
 
-    requires = ("hedgerow.numerics.search.genetic",)
+    requires = ("hedgerow.numerics.nsga2",)
 
     def evolve(self, objective: Objective, first: Array, rng: np.random.Generator, settings: Evolution) -> Front:
         return numerics.nsga2(objective, first, rng, settings)
@@ -24,7 +24,7 @@ class Nsga2(Search):
 class Pymoo(Search):
     """pymoo's NSGA-II, or any of its algorithms that take `pop_size` and `sampling`."""
 
-    requires = ("pymoo.optimize", "pymoo.algorithms.moo.nsga2", "hedgerow.numerics.fronts.pareto")
+    requires = ("pymoo.optimize", "pymoo.algorithms.moo.nsga2", "hedgerow.numerics.best_front")
 
     algorithm: Code | None = Field(None, description="Such as pymoo.algorithms.moo.sms:SMSEMOA")
     options: dict[str, Any] = Field({}, description="Further arguments of the algorithm")
@@ -32,6 +32,7 @@ class Pymoo(Search):
     def evolve(self, objective: Objective, first: Array, rng: np.random.Generator, settings: Evolution) -> Front:
         from pymoo.algorithms.moo.nsga2 import NSGA2
         from pymoo.core.problem import Problem
+        from pymoo.core.repair import Repair
         from pymoo.operators.crossover.sbx import SBX
         from pymoo.operators.mutation.pm import PM
         from pymoo.optimize import minimize
@@ -45,7 +46,12 @@ class Pymoo(Search):
                 if settings.archive:
                     seen.append((x, values))
 
+        class Legal(Repair):
+            def _do(self, problem: Problem, x: Array, **_: Any) -> Array:
+                return settings.mutate(x, rng) if settings.mutate else x
+
         operators = {
+            "repair": Legal(),
             "crossover": SBX(prob=settings.crossover_probability, eta=settings.crossover_eta),
             "mutation": PM(prob=settings.mutation_probability, eta=settings.mutation_eta),
         }

@@ -33,7 +33,7 @@ def diverse_batch(
     """
     denoised = model.mean(model.x)
     region = numerics.Region(denoised[numerics.nondominated(denoised)], model.convert(context.reference_or_inferred()))
-    gains, left = numerics.Gains(region, means), unseen(candidates, model.x)
+    gains, left = numerics.Gains(region, means), context.domain.is_new(candidates, model.x)
     uses = np.zeros(len(candidates), dtype=int)  # of each candidate's label
     chosen: list[int] = []
     origins = ["uniform"] * context.q
@@ -47,6 +47,5 @@ def diverse_batch(
         gains.take(row)
         chosen.append(row)
         uses += labels == labels[row]
-        offsets = candidates - candidates[row]
-        left &= np.einsum("pd,pd->p", offsets, offsets) >= _SAME_POINT**2
+        left &= context.domain.is_new(candidates, candidates[row])
     return Proposal(context.fill(candidates[chosen]), origins, {"labels": labels[chosen]})

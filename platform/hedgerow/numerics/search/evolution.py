@@ -1,7 +1,10 @@
 """What an evolutionary search takes and returns."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
+
+import numpy as np
 
 from hedgerow.numerics.arrays import Array
 
@@ -17,6 +20,7 @@ class Evolution:
     mutation_probability: float = 0.9  # per child; each of its variables then mutates with min(½, 1/d)
     mutation_eta: float = 20.0
     archive: bool = False  # draw the front from every point evaluated, instead of the last population
+    mutate: Callable[[Array, np.random.Generator], Array] | None = None  # a last step of breeding, as `Domain.mutate`
 
 
 class Front(NamedTuple):

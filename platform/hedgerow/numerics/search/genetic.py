@@ -30,6 +30,8 @@ def nsga2(objective: Callable[[Array], Array], first: Array, rng: np.random.Gene
     seen = [(children, scores)]
     for _ in range(settings.generations - 1):
         x, values, children = _generation(x, values, children, scores, *breeding)
+        if settings.mutate:
+            children = packed(settings.mutate(children, rng))
         scores = packed(objective(children))
         if settings.archive:
             seen.append((children, scores))
