@@ -4,16 +4,27 @@ import importlib
 import inspect
 import json
 import re
+import uuid
 from collections.abc import Callable
-from functools import cache
-from typing import Annotated, Any, ClassVar, NamedTuple
+from functools import lru_cache
+from typing import Annotated, Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from pydantic import Discriminator, Field, JsonValue, Tag
 
 from hedgerow import Array, Code, Direction, InputError, Space, numerics, suggest
-from hedgerow_problems import dtlz, engineering, single, synthetic, wfg, zdt
-from hedgerow_problems.formula import FRONT_SIZE, PYMOO, Formula, MultiObjective, per_objective
+from hedgerow_problems import constrained, cre, dtlz, engineering, single, synthetic, wfg, zdt
+from hedgerow_problems.formula import (
+    FRONT_SIZE,
+    PYMOO,
+    Formula,
+    MultiObjective,
+    inputs,
+    numbered,
+    outcome_constraints,
+    per_objective,
+    whole_numbers,
+)
 
 
 def _kind(source: Any) -> str:
@@ -35,21 +46,34 @@ _TWINS: dict[str, type[Formula]] = {
     "SixHumpCamel": single.SixHumpCamel,
     "Hartmann": single.Hartmann6,
 }
+# Likewise where the constraints are kept. BoTorch's SRN and WeldedBeam are refused, and pymoo's C2DTLZ2 is another.
+_CONSTRAINED_TWINS: dict[str, type[Formula]] = {
+    "BNH": constrained.Bnh,
+    "CONSTR": constrained.Constr,
+    "ConstrainedBraninCurrin": constrained.ConstrainedBraninCurrin,
+    "DiscBrake": constrained.DiscBrake,
+    "MW7": constrained.Mw7,
+    "OSY": constrained.Osy,
+    "SRN": constrained.Srn,
+    "TNK": constrained.Tnk,
+    "WeldedBeam": constrained.ConstrainedWeldedBeam,
+    "Carside": cre.Cre31,
+}
 
 
 class Described(NamedTuple):
     """A library's problem in our terms."""
 
-    bounds: Array  # 2 × d
+    variables: dict[str, Any]  # as in a Space
     n_objectives: int
-    constrained: bool
-    whole: list[int]  # the variables to round
+    n_constraints: int
     reference: Any = None
     direction: Direction = "minimize"
 
 
-@cache
-def _built(adapter: type["Adapter"], source: Any, arguments: str) -> Any:
+@lru_cache(32)
+def _built(adapter: type["Adapter"], source: Any, arguments: str, run: str) -> Any:
+    """One instance for each run, so that whatever a problem remembers never reaches another."""
     maker = adapter.find(source) if isinstance(source, str) else source
     try:
         return maker(**json.loads(arguments))
@@ -61,7 +85,13 @@ def _built(adapter: type["Adapter"], source: Any, arguments: str) -> Any:
         raise InputError(f"cannot build {getattr(source, '__name__', source)}: {error}{hint}") from error
 
 
+def _between(low: float, high: float, whole: bool) -> Any:
+    return whole_numbers(low, high) if whole else {"values": [low]} if low == high else (low, high)
+
+
 class Adapter(MultiObjective):
+    version = 2
+    twins: ClassVar[dict[str, type[Formula]]] = _CONSTRAINED_TWINS
     library: ClassVar[str]
     size_arguments: ClassVar[tuple[str, str]]  # what the library calls `n_variables` and `n_objectives`
 
@@ -69,8 +99,10 @@ class Adapter(MultiObjective):
     n_variables: int | None = Field(None, ge=1, le=1000, description="For a problem that scales")
     n_objectives: int | None = Field(None, ge=1, le=20, description="For a problem that scales")
     options: dict[str, JsonValue] = Field({}, description="Further arguments of the problem's constructor")
-    ignore_constraints: bool = Field(False, description="Accept a constrained problem, and optimise over its whole box")
+    ignore_constraints: bool = Field(False, description="Optimise a constrained problem over its whole box")
     cheap: bool = Field(True, description="Evaluate a batch in the run's own process, instead of a task per point")
+
+    _run: str = ""
 
     @classmethod
     def find(cls, name: str) -> Callable[..., Any]:
@@ -80,8 +112,8 @@ class Adapter(MultiObjective):
     def describe(self, problem: Any) -> Described:
         raise NotImplementedError
 
-    def call(self, problem: Any, point: Array) -> Any:
-        """1 × d → the M objectives."""
+    def call(self, problem: Any, point: Array, constrained: bool) -> tuple[Any, ...]:
+        """1 × d native numbers → the M objectives and, if `constrained`, K amounts that must be at most 0."""
         raise NotImplementedError
 
     def own_front(self, problem: Any) -> Any:
@@ -93,55 +125,73 @@ class Adapter(MultiObjective):
 
     def _problem(self) -> Any:
         sizes = {key: size for key, size in zip(self.size_arguments, (self.n_variables, self.n_objectives)) if size}
-        return _built(type(self), self.source, json.dumps(self.options | sizes))
+        return _built(type(self), self.source, json.dumps(self.options | sizes), self._run)
 
     def _library_class(self) -> str:
         """The name of the problem's class, if that is the library's own."""
         kind = type(self._problem())
         return kind.__name__ if kind.__module__.startswith(f"{self.library}.") else ""
 
-    def _twin(self, described: Described, reference: Any = None) -> Formula | None:
-        if (kind := _TWINS.get(self._library_class())) is None:
+    def _twin(self, space: Space) -> Formula | None:
+        if (kind := (self.twins if space.constraints else _TWINS).get(self._library_class())) is None:
             return None
-        given = {
-            "n_variables": described.bounds.shape[1],
-            "n_objectives": described.n_objectives,
-            "reference": reference,
-        }
+        given = {"n_variables": len(space.variables), "n_objectives": len(space.signs), "reference": space.reference}
+        if "n_objectives" not in kind.model_fields and len(kind().space().signs) != len(space.signs):
+            return None
         twin = kind(**{key: value for key, value in given.items() if key in kind.model_fields})
-        return twin if np.array_equal(twin.space().bounds, described.bounds) else None
+        bounds = twin.space().bounds
+        return twin if bounds.shape == space.bounds.shape and np.allclose(bounds, space.bounds, 0, 1e-12) else None
+
+    def _drops_constraints(self) -> bool:
+        """If so, the library's front is that of another problem."""
+        return self.ignore_constraints and self.describe(self._problem()).n_constraints > 0
 
     def space(self) -> Space:
         described = self.describe(self._problem())
-        if described.constrained and not self.ignore_constraints:
-            raise InputError("the problem has constraints, which no strategy handles; set `ignore_constraints: true`")
-        d, m = described.bounds.shape[1], described.n_objectives
+        d, m = len(described.variables), described.n_objectives
         if self.n_variables not in (None, d) or self.n_objectives not in (None, m):
             raise InputError(f"the problem does not take that size: it has {d} variables and {m} objectives")
         reference = self.reference or described.reference
-        if reference is None and (twin := self._twin(described)):
-            reference = twin.space().reference
-        low, high = described.bounds
-        box = Space.box(low, high, m, None if reference is None else per_objective(reference, m))
-        return Space(**dict(box) | {"objectives": dict.fromkeys(box.objectives, described.direction)})
+        space = Space(
+            variables=described.variables,
+            objectives=numbered("f", [described.direction] * m),
+            reference=None if reference is None else per_objective(reference, m),
+            constraints=() if self.ignore_constraints else outcome_constraints(described.n_constraints),
+        )
+        if reference is None and (twin := self._twin(space)):
+            return space.model_copy(update={"reference": twin.space().reference})
+        return space
 
     def is_cheap(self) -> bool:
         return self.cheap
 
-    def formula(self, x: Array) -> Array:
+    def noise_free(self) -> bool | None:
+        return True if self._library_class() else None
+
+    def for_seed(self, seed: int) -> Self:
+        fresh = self.model_copy()
+        fresh._run = uuid.uuid4().hex
+        return fresh
+
+    def evaluate(self, x: Array) -> Array:
+        return self.measure(x)[0]
+
+    def measure(self, x: Array) -> tuple[Array, dict[str, Array]]:
         """Point by point, as both libraries round some rows differently in a batch."""
-        problem = self._problem()
-        described = self.describe(problem)
-        x[:, described.whole] = x[:, described.whole].round()
-        values = [self.call(problem, point[None]) for point in x]
-        return np.array(values, dtype=float).reshape(len(x), described.n_objectives)
+        problem, space, x = self._problem(), self.space(), inputs(self, x)
+        for j, variable in space.domain.discrete.items():
+            x[:, j] = variable.at(variable.level(x[:, j]))
+        results = np.empty((len(x), len(space.signs) + space.n_constraints))
+        for row, point in zip(results, x):
+            row[:] = np.concatenate(self.call(problem, point[None], space.n_constraints > 0), axis=None)
+        values, outcomes = np.hsplit(results, [len(space.signs)])
+        return values, dict(zip(space.outcomes, outcomes.T))
 
     def best_front(self) -> Array | None:
         problem, space = self._problem(), self.space()
-        described = self.describe(problem)
-        if twin := self._twin(described, space.reference):
+        if twin := self._twin(space):
             return twin.best_front()
-        if described.constrained:  # the library's front is that of another problem
+        if self._drops_constraints():
             return None
         try:
             front, again = (np.asarray(self.own_front(problem), float).reshape(-1, len(space.signs)) for _ in range(2))
@@ -152,10 +202,36 @@ class Adapter(MultiObjective):
         return front[numerics.nondominated(front * space.signs)]
 
     def best_hypervolume(self) -> float | None:
-        described = self.describe(self._problem())
-        if twin := self._twin(described, self.space().reference):
+        if twin := self._twin(self.space()):
             return twin.best_hypervolume()
-        return None if described.constrained else self.own_hypervolume(self._problem())
+        return None if self._drops_constraints() else self.own_hypervolume(self._problem())
+
+
+def _is_a(problem: Any, library: str, *names: str) -> bool:
+    """Whether the problem is of one of these classes of the library, or of a subclass."""
+    return any(kind.__name__ in names and kind.__module__.startswith(f"{library}.") for kind in type(problem).__mro__)
+
+
+def _pymoo_type(problem: Any) -> type:
+    """The type of all its variables. ZDT5's are bits, although it says otherwise."""
+    kind = "i" if _is_a(problem, "pymoo", "ZDT5") else np.dtype(problem.vtype).kind
+    return {"b": bool, "i": int, "u": int}.get(kind, float)
+
+
+def _pymoo_variable(name: str, variable: Any) -> Any:
+    """One of a mixed problem's `vars`."""
+    if variable.vtype is bool:
+        return whole_numbers(0, 1)
+    if hasattr(variable, "options"):
+        return {"choices": [str(option) for option in variable.options]}
+    if None in variable.bounds:
+        raise InputError(f"the variable '{name}' needs both its bounds")
+    low, high = variable.bounds
+    return _between(low, high, variable.vtype is int)
+
+
+def _pymoo_value(variable: Any, number: float) -> Any:
+    return variable.options[int(number)] if hasattr(variable, "options") else variable.vtype(number)
 
 
 class Pymoo(Adapter):
@@ -190,25 +266,44 @@ class Pymoo(Adapter):
 
         if not isinstance(problem, Problem):
             raise InputError(f"{type(problem).__name__} is not a pymoo Problem")
-        if hasattr(problem, "vars") or not problem.has_bounds():
-            raise InputError("the problem needs numeric variables between the bounds xl and xu")
+        if _is_a(problem, "pymoo", "TravelingSalesman", "FlowshopScheduling"):
+            raise InputError("the problem's variables are a permutation, which no strategy handles")
+        if problem.n_eq_constr and not self.ignore_constraints:
+            raise InputError(
+                "the problem has equality constraints, which cannot be modelled; set `ignore_constraints: true`"
+            )
         reference = None
         if self._wfg_number():
             reference = wfg.extents(problem.n_obj) + 1
             if problem.l < 1:
                 raise InputError(f"WFG needs more variables than its {problem.k} position variables")
-        whole = list(range(problem.n_var)) if problem.vtype in (int, bool) else []
-        return Described(np.array(problem.bounds()), problem.n_obj, problem.has_constraints(), whole, reference)
+        return Described(self._variables(problem), problem.n_obj, problem.n_constr, reference)
 
-    def call(self, problem: Any, point: Array) -> Any:
-        return problem.evaluate(point, return_values_of=["F"])
+    def _variables(self, problem: Any) -> dict[str, Any]:
+        if hasattr(problem, "vars"):
+            return {name: _pymoo_variable(name, variable) for name, variable in problem.vars.items()}
+        if not problem.has_bounds():
+            raise InputError("the problem needs numeric variables between the bounds xl and xu")
+        whole = _pymoo_type(problem) is not float
+        return numbered("x", (_between(low, high, whole) for low, high in np.transpose(problem.bounds()).tolist()))
+
+    def call(self, problem: Any, point: Array, constrained: bool) -> tuple[Any, ...]:
+        if hasattr(problem, "vars"):
+            x: Any = [
+                {name: _pymoo_value(kind, number) for (name, kind), number in zip(problem.vars.items(), point[0])}
+            ]
+        else:
+            x = point.astype(_pymoo_type(problem))
+        wanted = ["F", "G"] if constrained else ["F"]
+        results = problem.evaluate(x, return_values_of=wanted, return_as_dictionary=True)
+        return tuple(results[key] for key in wanted)
 
     def own_front(self, problem: Any) -> Any:
         from unittest import mock
 
         if number := self._wfg_number():
             return wfg.best_front(number, problem.n_obj)
-        size = [FRONT_SIZE] if self._library_class() == "ZDT3" else []
+        size = {"ZDT3": [FRONT_SIZE], "ZDT5": [31]}.get(self._library_class(), [])  # ZDT5's front is 31 points
         with mock.patch("pymoo.util.remote.Remote.load", side_effect=LookupError("fronts are never downloaded")):
             return problem.pareto_front(*size, use_cache=False)
 
@@ -217,10 +312,23 @@ class Pymoo(Adapter):
         return wfg.best_hypervolume(number, np.array(self.space().reference)) if number else None
 
 
+# BoTorch's multi-fidelity problems, with the values that their last variables have at full fidelity.
+_FULL_FIDELITY = {
+    "AugmentedBranin": [1],
+    "AugmentedHartmann": [1],
+    "AugmentedRosenbrock": [1, 1],
+    "BoreholeMultiFidelity": [0],
+    "WingWeightMultiFidelity": [0],
+    "MOMFBraninCurrin": [1],
+    "MOMFPark": [1],
+}
+
+
 class Botorch(Adapter):
     """A class of `botorch.test_functions`, or a `BaseTestProblem` class, in its own direction. It loads torch."""
 
     library = "botorch"
+    twins = _CONSTRAINED_TWINS | {"C2DTLZ2": constrained.C2Dtlz2}
     size_arguments = "dim", "num_objectives"
     requires = tuple(
         f"botorch.test_functions.{module}"
@@ -251,29 +359,51 @@ class Botorch(Adapter):
             raise InputError(f"{type(problem).__name__} is not a BoTorch BaseTestProblem")
         if self._library_class() == "DTLZ4":
             raise InputError("BoTorch's DTLZ4 ignores its exponent and equals DTLZ2; use the problem `dtlz4`")
-        if problem.noise_std is not None:
+        if problem.noise_std is not None or getattr(problem, "constraint_noise_std", None) is not None:
             raise InputError("runs are scored on noise-free values; set the study's `noise` in place of `noise_std`")
         if problem.negate:
             raise InputError("every problem is optimised in its own direction; drop `negate`")
-        if problem.categorical_inds:
-            raise InputError("the problem has categorical variables, which no strategy handles")
+        if _is_a(problem, "botorch", "WeldedBeam") and not self.ignore_constraints:
+            raise InputError("BoTorch's WeldedBeam has its constraints' signs inverted; use `constrained-welded-beam`")
+        if _is_a(problem, "botorch", "SRN") and not self.ignore_constraints:
+            raise InputError("BoTorch's SRN has other constraints than the published problem; use `srn`")
+        placeholder = _is_a(problem, "botorch", "BNH", "SRN") and not problem.ref_point.any()
         return Described(
-            problem.bounds.numpy(),
+            self._variables(problem),
             getattr(problem, "num_objectives", 1),
-            isinstance(problem, ConstrainedBaseTestProblem),
-            problem.discrete_inds,
-            problem.ref_point.tolist() if hasattr(problem, "ref_point") else None,
+            problem.num_constraints if isinstance(problem, ConstrainedBaseTestProblem) else 0,
+            problem.ref_point.tolist() if hasattr(problem, "ref_point") and not placeholder else None,
             "minimize" if problem._is_minimization_by_default else "maximize",  # the public form takes one objective
         )
 
-    def call(self, problem: Any, point: Array) -> Any:
+    def _variables(self, problem: Any) -> dict[str, Any]:
+        """A fidelity is pinned at its best, as the stated optimum holds only there."""
+        variables = [
+            {"choices": list(range(int(low), int(high) + 1))}
+            if j in problem.categorical_inds
+            else _between(low, high, j in problem.discrete_inds)
+            for j, (low, high) in enumerate(problem.bounds.T.tolist())
+        ]
+        for name, fidelities in _FULL_FIDELITY.items():
+            if _is_a(problem, "botorch", name):
+                variables[-len(fidelities) :] = [{"values": [fidelity]} for fidelity in fidelities]
+        return numbered("x", variables)
+
+    def call(self, problem: Any, point: Array, constrained: bool) -> tuple[Any, ...]:
         import torch
 
+        x = torch.tensor(point)
+        x[:, problem.categorical_inds] += problem.bounds[0, problem.categorical_inds]  # from positions to values
         with torch.no_grad():
-            return problem.evaluate_true(torch.from_numpy(point)).numpy()
+            values = problem.evaluate_true(x).numpy()
+            return (values, -problem.evaluate_slack_true(x).numpy()) if constrained else (values,)
 
     def own_front(self, problem: Any) -> Any:
-        return problem.gen_pareto_front(FRONT_SIZE) if hasattr(problem, "ref_point") else problem.optimal_value
+        if not hasattr(problem, "ref_point"):
+            return problem.optimal_value
+        return np.nan if self.space().constraints else problem.gen_pareto_front(FRONT_SIZE)  # which knows no constraint
 
     def own_hypervolume(self, problem: Any) -> float | None:
-        return getattr(problem, "_max_hv", None) if self.reference is None else None
+        """Its figures for constrained and multi-fidelity problems can be beaten."""
+        doubtful = self.space().constraints or _is_a(problem, "botorch", *_FULL_FIDELITY)
+        return None if self.reference or doubtful else getattr(problem, "_max_hv", None)

@@ -1,9 +1,9 @@
 """Engineering designs. All but the welded beam follow the RE suite (Tanabe and Ishibuchi, 2020).
 
-There each constraint reads g ≥ 0, and the last objective is the total violation Σ max(0, −g).
+There a constraint holds where its slack is at least 0, and the last objective is the total violation.
 """
 
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 from pydantic import Field
@@ -13,14 +13,10 @@ from hedgerow_problems.formula import FRONT_SIZE, PYMOO, MultiObjective, from_py
 from hedgerow_problems.shipped import Shipped
 
 
-def _violation(*constraints: Array) -> Array:
-    return np.maximum(0, -np.column_stack(constraints)).sum(axis=1)
-
-
 class Design(MultiObjective):
     """Named variables, and minimised objectives with the default reference value of each."""
 
-    variables: ClassVar[dict[str, tuple[float, float]]]
+    variables: ClassVar[dict[str, Any]]
     objectives: ClassVar[dict[str, float]]
 
     def objective_count(self) -> int:
@@ -30,6 +26,20 @@ class Design(MultiObjective):
         names = list(self.objectives)[: self.objective_count()]
         reference = self.reference_or([self.objectives[name] for name in names], len(names))
         return Space(variables=self.variables, objectives=dict.fromkeys(names, "minimize"), reference=reference)
+
+
+class Penalised(Design, Shipped):
+    """A constrained design whose total violation is one more objective."""
+
+    @staticmethod
+    def model(x: Array) -> tuple[list[Array], list[Array]]:
+        """n × d → the design's own objectives and its constraints' slacks, n values each."""
+        raise NotImplementedError
+
+    def formula(self, x: Array) -> Array:
+        values, slacks = self.model(x)
+        violation = np.maximum(0, -np.column_stack(slacks)).sum(axis=1)
+        return np.column_stack([*values, violation][: self.objective_count()])
 
 
 class WeldedBeam(Design):
@@ -96,7 +106,7 @@ class VehicleCrash(Design, Shipped):
         return np.column_stack([mass, deceleration, intrusion])
 
 
-class SpeedReducer(Design, Shipped):
+class SpeedReducer(Penalised):
     """RE35: Golinski's gearbox. The number of teeth is rounded, half to even."""
 
     stem = "speed-reducer"
@@ -116,7 +126,8 @@ class SpeedReducer(Design, Shipped):
     def objective_count(self) -> int:
         return self.n_objectives
 
-    def formula(self, x: Array) -> Array:
+    @staticmethod
+    def model(x: Array) -> tuple[list[Array], list[Array]]:
         width, module, teeth, l1, l2, d1, d2 = x.T
         teeth = np.round(teeth)
         pitch, face = module * teeth, width * module**2
@@ -127,7 +138,7 @@ class SpeedReducer(Design, Shipped):
             + 0.7854 * (l1 * d1**2 + l2 * d2**2)
         )
         stress = np.sqrt((745 * l1 / pitch) ** 2 + 1.69e7) / (0.1 * d1**3)
-        violation = _violation(
+        slacks = [
             1 / 27 - 1 / (face * teeth),
             1 / 397.5 - 1 / (face * teeth**2),
             1 / 1.93 - l1**3 / (pitch * d1**4),
@@ -139,11 +150,11 @@ class SpeedReducer(Design, Shipped):
             l2 - 1.1 * d2 - 1.9,
             1300 - stress,
             1100 - np.sqrt((745 * l2 / pitch) ** 2 + 1.575e8) / (0.1 * d2**3),
-        )
-        return np.column_stack([volume, stress, violation][: self.n_objectives])
+        ]
+        return [volume, stress], slacks
 
 
-class CarSide(Design, Shipped):
+class CarSide(Penalised):
     """RE41: the thicknesses of seven parts of a car under side impact (Jain and Deb, 2014)."""
 
     requires = PYMOO
@@ -164,13 +175,14 @@ class CarSide(Design, Shipped):
     def objective_count(self) -> int:
         return self.n_objectives
 
-    def formula(self, x: Array) -> Array:
+    @staticmethod
+    def model(x: Array) -> tuple[list[Array], list[Array]]:
         values, excess = from_pymoo("carside").evaluate(x)
         limits = [1, 0.32, 0.32, 0.32, 32, 32, 32, 4, 9.9, 15.7]  # pymoo divides each excess by its limit; RE does not
-        return np.column_stack([*values.T, _violation(*(-excess * limits).T)][: self.n_objectives])
+        return list(values.T), list((-excess * limits).T)
 
 
-class MarineDesign(Design, Shipped):
+class MarineDesign(Penalised):
     """RE42: a bulk carrier (Parsons and Scott, 2004).
 
     The suite multiplies by the speed where the days at sea should divide by it, so cargo and its cost per tonne come
@@ -193,7 +205,8 @@ class MarineDesign(Design, Shipped):
         "violation": 14.33,
     }
 
-    def formula(self, x: Array) -> Array:
+    @staticmethod
+    def model(x: Array) -> tuple[list[Array], list[Array]]:
         length, beam, depth, draught, speed, block = x.T
         displacement = 1.025 * length * beam * draught * block
         froude = 0.5144 * speed / np.sqrt(9.8065 * length)
@@ -212,7 +225,7 @@ class MarineDesign(Design, Shipped):
             + 40000 * deadweight**0.3
             + trips * (105 * daily_fuel * sea_days + 6.3 * deadweight**0.8)
         )
-        violation = _violation(
+        slacks = [
             length / beam - 6,
             15 - length / depth,
             19 - length / draught,
@@ -222,11 +235,11 @@ class MarineDesign(Design, Shipped):
             deadweight - 3000,
             0.32 - froude,
             0.53 * draught + (0.085 * block - 0.002) * beam**2 / (draught * block) - 1 - 0.52 * depth - 0.07 * beam,
-        )
-        return np.column_stack([cost / (cargo * trips), lightship, -cargo * trips, violation])
+        ]
+        return [cost / (cargo * trips), lightship, -cargo * trips], slacks
 
 
-class WaterPlanning(Design, Shipped):
+class WaterPlanning(Penalised):
     """RE61: a storm drainage system (Musselman and Talavage, 1980). Its sixth constraint is the suite's, a product."""
 
     stem = "water-planning"
@@ -244,10 +257,11 @@ class WaterPlanning(Design, Shipped):
         "violation": 103168,
     }
 
-    def formula(self, x: Array) -> Array:
+    @staticmethod
+    def model(x: Array) -> tuple[list[Array], list[Array]]:
         storage, treatment, overflow = x.T
         p = storage * treatment
-        violation = _violation(
+        slacks = [
             1.08 - 0.00139 / p - 4.94 * overflow,
             1.0986 - 0.000306 / p - 1.082 * overflow,
             45948.98 - 12.307 / p - 49408.24 * overflow,
@@ -255,14 +269,12 @@ class WaterPlanning(Design, Shipped):
             10705.04 - 2.138 / p - 7883.39 * overflow,
             2136.54 - 0.417 * p - 1721.26 * overflow,
             604.48 - 0.164 / p - 631.13 * overflow,
-        )
-        return np.column_stack(
-            [
-                106780.37 * (treatment + overflow) + 61704.67,
-                3000 * storage,
-                305700 * 2289 * treatment / 137.34**0.65,
-                572250 * np.exp(2.74 - 39.75 * treatment + 9.9 * overflow),
-                25 * (1.39 / p + 4940 * overflow - 80),
-                violation,
-            ]
-        )
+        ]
+        values = [
+            106780.37 * (treatment + overflow) + 61704.67,
+            3000 * storage,
+            305700 * 2289 * treatment / 137.34**0.65,
+            572250 * np.exp(2.74 - 39.75 * treatment + 9.9 * overflow),
+            25 * (1.39 / p + 4940 * overflow - 80),
+        ]
+        return values, slacks

@@ -1,5 +1,7 @@
 """What the built-in test problems share."""
 
+import math
+from collections.abc import Iterable
 from functools import cache
 from typing import Annotated, Any, Self
 
@@ -40,6 +42,21 @@ def per_objective(reference: Any, n_objectives: int) -> tuple[float, ...]:
     return values * (n_objectives // len(values))
 
 
+def whole_numbers(low: float, high: float) -> dict[str, Any]:
+    """The variable that takes the integers between two bounds."""
+    low, high = math.ceil(low), math.floor(high)
+    return {"values": [low]} if low == high else {"low": low, "high": high, "step": 1}
+
+
+def numbered(letter: str, items: Iterable[Any]) -> dict[str, Any]:
+    """The items under the names x1, x2, … for the letter x."""
+    return {f"{letter}{j}": item for j, item in enumerate(items, 1)}
+
+
+def outcome_constraints(count: int) -> tuple[str, ...]:
+    return tuple(f"g{k} <= 0" for k in range(1, count + 1))
+
+
 @cache
 def from_pymoo(name: str, **options: int) -> Any:
     from pymoo.problems import get_problem
@@ -67,6 +84,9 @@ class Formula(Problem):
         return values[:, None] if values.ndim == 1 else values
 
     def is_cheap(self) -> bool:
+        return True
+
+    def noise_free(self) -> bool | None:
         return True
 
 

@@ -11,7 +11,7 @@ import moocore
 import numpy as np
 
 from hedgerow import Array, numerics
-from hedgerow_problems import sampling
+from hedgerow_problems import constrained, cre, sampling
 from hedgerow_problems.engineering import CarSide, MarineDesign, SpeedReducer, VehicleCrash, WaterPlanning
 from hedgerow_problems.shipped import Shipped
 from hedgerow_problems.synthetic import BraninCurrin
@@ -25,11 +25,28 @@ PROBLEMS: list[Shipped] = [
     CarSide(n_objectives=3),
     MarineDesign(),
     WaterPlanning(),
+    constrained.Bnh(),
+    constrained.C2Dtlz2(),
+    constrained.ConstrainedBraninCurrin(),
+    constrained.ConstrainedWeldedBeam(),
+    constrained.Constr(),
+    constrained.DiscBrake(),
+    constrained.Mw7(),
+    constrained.Osy(),
+    constrained.Srn(),
+    constrained.Tnk(),
+    cre.Cre21(),
+    cre.Cre22(),
+    cre.Cre24(),
+    cre.Cre31(),
+    cre.Cre32(),
+    cre.Cre51(),
 ]
 GENERATIONS = 100
+WARM_UP = 1500  # generations of a small archive, which creeps along active constraints cheaply
 # By the number of objectives. The cost of an exact hypervolume limits the archive at six.
-ARCHIVE_SIZE = {2: 100_000, 3: 50_000, 4: 30_000, 6: 10_000}
-SHIPPED_SIZE = {2: 1000, 3: 1500, 4: 2000, 6: 2000}
+ARCHIVE_SIZE = {2: 100_000, 3: 50_000, 4: 30_000, 5: 20_000, 6: 10_000}
+SHIPPED_SIZE = {2: 1000, 3: 1500, 4: 2000, 5: 2000, 6: 2000}
 
 
 def _children(unit: Array, count: int, rng: np.random.Generator) -> Array:
@@ -42,7 +59,7 @@ def _children(unit: Array, count: int, rng: np.random.Generator) -> Array:
 
 def _thinned(values: Array, side: int) -> numerics.Indices:
     """Each objective's best row, and the row with the least sum in each cell of a grid with `side` to an axis."""
-    scaled = (values - values.min(axis=0)) / np.ptp(values, axis=0)
+    scaled = (values - values.min(axis=0)) / np.maximum(np.ptp(values, axis=0), 1e-300)
     order = np.argsort(scaled.sum(axis=1), kind="stable")
     cell = np.ravel_multi_index(tuple((scaled[order] * side).astype(int).T), [side + 1] * values.shape[1])
     keep = np.zeros(len(values), bool)
@@ -50,26 +67,39 @@ def _thinned(values: Array, side: int) -> numerics.Indices:
     return np.flatnonzero(keep)
 
 
-def dense_front(problem: Shipped, size: int, generations: int) -> tuple[Array, Array]:
-    """Up to `size` non-dominated unit inputs and their values. The inputs are exact in float32, as they are stored."""
+def measured(problem: Shipped, unit: Array) -> tuple[Array, Array]:
+    """The n × M values, and each point's total violation."""
+    space = problem.space()
+    values, outcomes = problem.measure(space.to_native(unit))
+    violations = space.violations(values, np.reshape([outcomes[name] for name in space.outcomes], (-1, len(unit))).T)
+    return values, np.maximum(violations, 0).sum(axis=1)
+
+
+def dense_front(problem: Shipped, size: int, generations: int, start: Array | None = None) -> tuple[Array, Array]:
+    """Up to `size` feasible, non-dominated unit inputs and their values. The inputs are exact in float32."""
     space, rng = problem.space(), np.random.default_rng(0)
-    unit, values = np.empty((0, len(space.variables))), np.empty((0, len(space.objectives)))
+    new = rng.uniform(-0.5, 1.5, (size, len(space.variables))).clip(0, 1) if start is None else start
+    unit, values, violation = new[:0], np.empty((0, len(space.objectives))), np.empty(0)
     side = 4 * size if values.shape[1] == 2 else 8 * math.isqrt(size)
     for _ in range(generations):
-        new = _children(unit, size // 2, rng) if len(unit) else rng.uniform(-0.5, 1.5, (size, unit.shape[1])).clip(0, 1)
         new = new.astype(np.float32).astype(float)
-        unit, values = np.vstack([unit, new]), np.vstack([values, problem.evaluate(space.to_native(new))])
-        keep = np.flatnonzero(moocore.is_nondominated(values))
-        while len(thinned := _thinned(values[keep], side)) > size:
-            side = side * 19 // 20
-        keep = keep[thinned]
-        unit, values = unit[keep], values[keep]
-    return unit, values
+        unit, values, violation = map(np.concatenate, zip((unit, values, violation), (new, *measured(problem, new))))
+        if len(keep := np.flatnonzero(violation == 0)):
+            keep = keep[moocore.is_nondominated(values[keep])]
+            while len(thinned := _thinned(values[keep], side)) > size:
+                side = side * 19 // 20
+            keep = keep[thinned]
+        else:
+            keep = np.argsort(violation)[: size // 20]
+        unit, values, violation = unit[keep], values[keep], violation[keep]
+        new = _children(unit, size // 2, rng)
+    return unit[violation == 0], values[violation == 0]
 
 
 def write_front(problem: Shipped) -> None:
     reference = np.array(problem.space().reference)
-    unit, values = dense_front(problem, ARCHIVE_SIZE[len(reference)], GENERATIONS)
+    start = dense_front(problem, 2000, WARM_UP)[0] if problem.space().n_constraints else None
+    unit, values = dense_front(problem, ARCHIVE_SIZE[len(reference)], GENERATIONS, start)
     keep = sampling.spread(values, SHIPPED_SIZE[len(reference)])
     dense, shipped = (moocore.hypervolume(front, ref=reference) for front in (values, values[keep]))
     path = problem.front_file()

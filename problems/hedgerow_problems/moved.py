@@ -68,6 +68,9 @@ class Placed(Problem):
     def is_cheap(self) -> bool:
         return self.problem.is_cheap()
 
+    def noise_free(self) -> bool | None:
+        return self.problem.noise_free()
+
     def evaluation_timeout(self) -> float | None:
         return self.problem.evaluation_timeout()
 
@@ -91,6 +94,12 @@ class Moved(Placed):
     """
 
     angle: float = Field(0, ge=0, le=90, description="The rotation's largest angle, in degrees; 0 only shifts")
+
+    @model_validator(mode="after")
+    def _check_original(self) -> Self:
+        if not self.problem.space().domain.is_box:
+            raise ValueError("only a box of continuous variables can be moved, without constraints on the variables")
+        return self
 
     def placement(self) -> tuple[Array, Array]:
         return _whole_box(len(self.space().variables), self.angle, self.instance)

@@ -73,7 +73,7 @@ def _drawn_targets(block: int, n_discs: int) -> Array:
 
 
 class Push(Formula):
-    requires = ("Box2D", "hedgerow.numerics.designs")
+    requires = ("Box2D", "hedgerow.numerics.latin_hypercube")
     extra = "problems"
     discs: ClassVar[tuple[Point, ...]]  # where they start
 

@@ -19,7 +19,7 @@ class Shipped(MultiObjective):
 
     def best_front(self) -> Array:
         with np.load(self.front_file()) as stored:
-            return self.evaluate(self.space().to_native(stored["unit"]))
+            return self.evaluate(self.space().to_native(stored["unit"].astype(float)))
 
     def best_hypervolume(self) -> float | None:
         """That of the much denser front from which the shipped points were picked."""

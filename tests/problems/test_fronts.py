@@ -134,11 +134,14 @@ def test_shipped_fronts(problem):
     assert moocore.is_nondominated(front).mean() > 0.999  # another processor may round a tie the other way
     shipped = hypervolume(problem, front)
     assert shipped <= problem.best_hypervolume() <= 1.06 * shipped
-    if not problem.model_fields_set:
+    if problem.stem in PUBLISHED and not problem.model_fields_set:
         assert shipped == pytest.approx(PUBLISHED[problem.stem], rel=0.02)
     unit = np.random.default_rng(1).uniform(-0.5, 1.5, (5000, len(space.variables))).clip(0, 1)
     scale = np.ptp(front, axis=0)
-    assert lead(problem.evaluate(space.to_native(unit)) / scale, front[::20] / scale) < 0.002
+    with np.load(problem.front_file()) as stored:
+        assert (generate.measured(problem, stored["unit"].astype(float))[1] < 1e-9).all()
+    values, violation = generate.measured(problem, unit)
+    assert lead(np.vstack([values[violation == 0], front]) / scale, front[::20] / scale) < 0.002
 
 
 def test_the_generator_finds_a_known_front():

@@ -47,3 +47,11 @@ def test_a_rotated_dtlz_keeps_the_scale_and_mixes_all_variables():
     assert np.abs(rotated.placement()[1]).max() < 0.5
     with pytest.raises(hedgerow.InputError, match="dtlz1 to dtlz4"):
         hedgerow.problem("rotated-dtlz", problem="dtlz7")
+
+
+def test_outcomes_move_along_and_other_spaces_are_refused():
+    moved, x = hedgerow.problem("moved", problem="tnk", angle=30), np.random.default_rng(0).random((5, 2))
+    np.testing.assert_array_equal(moved.measure(x)[1]["g1"], moved.problem.measure(moved.original_inputs(x))[1]["g1"])
+    for name in ["cre24", "suzuki"]:
+        with pytest.raises(hedgerow.InputError, match="only a box"):
+            hedgerow.problem("moved", problem=name)

@@ -18,10 +18,11 @@ from scipy.spatial.distance import pdist
 import hedgerow
 
 PUBLISHED = json.loads((Path(__file__).parent / "published_values.json").read_text())["problems"]
+NEED_OPTIONS = "function", "table", "pymoo", "botorch", "moved"
 NAMES = sorted(
     entry.name
     for entry in entry_points(group="hedgerow.problems")
-    if entry.module.startswith("hedgerow_problems.") and entry.name not in ("function", "pymoo", "botorch", "moved")
+    if entry.module.startswith("hedgerow_problems.") and entry.name not in NEED_OPTIONS
 )
 QUICK = [name for name in NAMES if name != "svm-wdbc"]
 
@@ -29,7 +30,8 @@ QUICK = [name for name in NAMES if name != "svm-wdbc"]
 def sample(problem, n, seed=0):
     """Random points, a fifth of whose coordinates lie on a bound."""
     space = problem.space()
-    return space.to_native(np.random.default_rng(seed).uniform(-0.125, 1.125, (n, len(space.variables))).clip(0, 1))
+    unit = np.random.default_rng(seed).uniform(-0.125, 1.125, (n, len(space.variables)))
+    return space.to_native(space.domain.project(unit))
 
 
 @pytest.mark.parametrize("name", PUBLISHED)
@@ -101,7 +103,7 @@ def test_a_row_has_the_same_bits_in_any_batch(name, seed, n):
 def test_contract(name):
     problem = hedgerow.problem(name)
     d, m = len(problem.space().variables), len(problem.space().objectives)
-    assert problem.is_cheap()
+    assert problem.is_cheap() and problem.noise_free()
     assert hedgerow.Problem.model_validate(json.loads(json.dumps(problem.spec()))) == problem
     assert problem.evaluate(np.empty((0, d))).shape == (0, m)
     for shape in [(d,), (3, d + 1), (2, 3, d)]:
