@@ -80,7 +80,7 @@ def _run(cell, skill, rng, log_loss):
     evaluations = {
         "index": np.arange(n),
         "round": np.searchsorted(ends, np.arange(n), side="right"),
-        "x": rng.random((n, len(info.space.variables))),
+        "x": info.space.to_native(rng.random((n, len(info.space.variables)))),
         "f": f,
         "y": f + info.noise * rng.normal(size=f.shape),
         "origin": ["initial"] * info.initial + ["strategy"] * (n - info.initial),
