@@ -17,12 +17,14 @@ from hedgerow.numerics.arrays import Array, Indices
 if TYPE_CHECKING:
     from hedgerow.store.scoring import Scorer
 
+_RESTARTS = 8  # under heavy noise, a fit from one start often ends by passing through every value
+
 
 def recommended(source: Source) -> pd.DataFrame:
     """The true final hypervolume (regret, with one objective) of three sets of each finished run's points.
 
     `observed` is for the best by observed values, `recommended` for the best by a model's mean, and `evaluated`, the
-    usual score, for them all. The model is the default Gaussian process, whatever the strategy used.
+    usual score, for them all. The model is the default Gaussian process with restarts, whatever the strategy used.
     """
     records = []
     for case in select(source).cases:
@@ -70,7 +72,7 @@ def _worths(case: Case, scorer: "Scorer", run: int, rounds: list[int]) -> Iterat
         seen = np.flatnonzero((tables.column("evaluations", "round")[rows] <= now) & np.isfinite(y).all(axis=1))
         means = y[seen]
         if len(seen) > 1 and (y[seen] != f[seen]).any():  # exact values need no model
-            model, _ = Gp().fit(x[seen], y[seen], space.bounds, None, np.random.default_rng(0))
+            model, _ = Gp(restarts=_RESTARTS).fit(x[seen], y[seen], space.bounds, None, np.random.default_rng(0))
             means = model.mean(x[seen])
         yield worth(seen, y[seen]), worth(seen, means)
 
