@@ -17,6 +17,7 @@ from .contracts.strategy import ModelBased as ModelBased
 from .contracts.strategy import Setting as Setting
 from .contracts.strategy import Strategy as Strategy
 from .contracts.surrogate import Model as Model
+from .contracts.surrogate import SamplePaths as SamplePaths
 from .contracts.surrogate import Surrogate as Surrogate
 from .contracts.surrogate import output_scale as output_scale
 from .domain.domain import Domain as Domain
@@ -33,6 +34,7 @@ from .errors import cause_of as cause_of
 from .errors import suggest as suggest
 from .numerics.arrays import Array as Array
 from .optimizer.optimizer import Optimizer as Optimizer
+from .parts.botorch.model import BotorchModel as BotorchModel
 from .parts.botorch.strategy import BotorchStrategy as BotorchStrategy
 from .parts.criterion import Criterion as Criterion
 from .parts.criterion import believer_batch as believer_batch

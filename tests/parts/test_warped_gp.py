@@ -4,7 +4,9 @@ from scipy.optimize import approx_fprime
 from scipy.stats import multivariate_normal
 
 from hedgerow import Gp, Surrogate
-from hedgerow.numerics.gp.warped import WarpedProcesses, negative_log_likelihood
+from hedgerow.numerics.gp.categories import Categories
+from hedgerow.numerics.gp.warped import WarpedProcesses
+from hedgerow.numerics.gp.warps import Warps, negative_log_likelihood
 
 D, N = 3, 14
 
@@ -13,6 +15,10 @@ def scene(seed):
     rng = np.random.default_rng(seed)
     theta = np.append(rng.normal(0, 0.6, 5 * D), [-5, rng.normal(0, 2)])
     return theta, rng.random((N, D)), rng.random(N), rng.random((6, D))
+
+
+def warps(theta):
+    return Warps(theta[None], Categories(None, D))
 
 
 def kernel(theta, first, second):
@@ -42,9 +48,9 @@ def test_the_likelihood_is_the_normal_density_of_the_warped_values(seed):
     z, covariance, constant, variance = textbook(theta, x, t)
     slopes = np.expm1(theta[-1]) / (theta[-1] * (1 + np.expm1(theta[-1]) * t))
     density = multivariate_normal(np.full(N, constant), variance * covariance).logpdf(z) + np.log(slopes).sum()
-    [value], [gradient] = negative_log_likelihood(theta[None], x, t[None])
+    [value], [gradient] = negative_log_likelihood(warps(theta), x, t[None])
     assert value + N / 2 * np.log(2 * np.pi * np.e) == pytest.approx(-density, abs=1e-3)
-    numerical = approx_fprime(theta, lambda each: negative_log_likelihood(each[None], x, t[None])[0][0], 1e-7)
+    numerical = approx_fprime(theta, lambda each: negative_log_likelihood(warps(each), x, t[None])[0][0], 1e-7)
     np.testing.assert_allclose(gradient, numerical, atol=1e-4, rtol=1e-4)
 
 
@@ -53,7 +59,7 @@ def test_the_posterior_is_the_textbook_one(seed):
     theta, x, t, points = scene(seed)
     z, covariance, constant, variance = textbook(theta, x, t)
     weights = np.linalg.solve(covariance, kernel(theta, x, points))
-    [mean], [std] = WarpedProcesses(theta[None], x, t[None]).predict(points)
+    [mean], [std] = WarpedProcesses(warps(theta), x, t[None], N).predict(points)
     np.testing.assert_allclose(mean, constant + (z - constant) @ weights, atol=1e-8)
     np.testing.assert_allclose(std**2, variance * (1 - (weights * kernel(theta, x, points)).sum(axis=0)), rtol=1e-3)
 

@@ -1,19 +1,32 @@
 """What a surrogate promises: a specification that fits, and a fitted model that predicts."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
 
 from hedgerow.contracts.part import Part
-from hedgerow.numerics.arrays import Array
+from hedgerow.numerics.arrays import Array, Indices
+
+
+@dataclass(frozen=True)
+class SamplePaths:
+    """Functions drawn from a posterior. Call it on p × d points for their count × p × M values."""
+
+    values: Callable[[Array], Array]
+    with_gradients: Callable[[Array], tuple[Array, Array]]  # those values, and count × p × M × d gradients
+
+    def __call__(self, points: Array) -> Array:
+        return self.values(points)
 
 
 class Model(ABC):
     """A posterior over M noise-free objectives: unit-cube inputs, minimised values in their own units.
 
-    `x` (n × d) and `y` (n × M) are the training data. Beside the observations they hold failed points, at the worst
-    values seen, and believed points, at their predicted means. Predictions are for p × d points.
+    `x` (n × d) and `y` (n × M) are the training data: the points that have values, in an order that does not depend on
+    when they were told, and then the believed points at their predicted means. Predictions are for p × d points.
     """
 
     x: Array
@@ -34,6 +47,14 @@ class Model(ABC):
     @abstractmethod
     def noise(self) -> Array:
         """The M variances of the observation noise."""
+
+    def paths(self, count: int, rng: np.random.Generator) -> SamplePaths:
+        """`count` whole functions drawn from the posterior, as for Thompson sampling."""
+        raise NotImplementedError(f"{type(self).__name__} must define paths(count, rng) for this strategy")
+
+    def plain(self) -> "Model":
+        """The surrogate's own model that comes closest to this one, for code that looks inside it."""
+        return self
 
     def mean(self, points: Array) -> Array:
         """μ alone, p × M."""
@@ -60,10 +81,14 @@ class Surrogate(Part):
 
     kind: ClassVar[str] = "surrogate"
     max_points: ClassVar[int] = 5000  # studies with a larger budget are declined; exact GPs need n² memory
+    takes_choices: ClassVar[bool] = False  # whether `fit` is told which variables are unordered
 
-    def fit(self, x: Array, y: Array, bounds: Array, warm: Any, rng: np.random.Generator) -> tuple[Model, Any]:
+    def fit(
+        self, x: Array, y: Array, bounds: Array, warm: Any, rng: np.random.Generator, choices: Indices | None = None
+    ) -> tuple[Model, Any]:
         """The model for unit-cube x (n × d) and y (n × M), and JSON data to come back as the next round's `warm`.
 
-        `bounds` (2 × d) are the native ones.
+        `bounds` (2 × d) are the native ones. With `takes_choices`, a space that has unordered or pinned variables
+        also passes `choices`: for each variable the number of equal slices in its column, or 0 where it is ordered.
         """
         raise NotImplementedError

@@ -22,4 +22,5 @@ def fit_model(
     """The model of n × M minimised values, which are NaN where they are missing, and the next round's `warm`."""
     whole = np.isfinite(y).all(axis=1)
     worst = np.tile(y[whole].max(axis=0), ((~whole).sum(), 1))
-    return spec.fit(np.vstack([x[whole], x[~whole]]), np.vstack([y[whole], worst]), domain.bounds, warm, rng)
+    choices = {"choices": domain.categorical} if spec.takes_choices and domain.categorical.any() else {}
+    return spec.fit(np.vstack([x[whole], x[~whole]]), np.vstack([y[whole], worst]), domain.bounds, warm, rng, **choices)

@@ -10,9 +10,11 @@ from .fronts.pareto import nondominated as nondominated
 from .fronts.pareto import rank_and_crowd as rank_and_crowd
 from .gp.conditioning import Anchored as Anchored
 from .gp.conditioning import fantasy_means as fantasy_means
+from .gp.likelihood import Likelihood as Likelihood
 from .gp.paths import Paths as Paths
-from .gp.posterior import GaussianProcess as GaussianProcess
-from .gp.posterior import Hyperparameters as Hyperparameters
+from .gp.process import GaussianProcess as GaussianProcess
+from .gp.process import Hyperparameters as Hyperparameters
+from .gp.warped import WarpedProcesses as WarpedProcesses
 from .improvement import log_expected_improvement as log_expected_improvement
 from .region import MAX_EXACT_OBJECTIVES as MAX_EXACT_OBJECTIVES
 from .region import Gains as Gains

@@ -1,18 +1,88 @@
-"""Compiled RBF and Matérn 5/2 correlations.
+"""RBF and Matérn 5/2 correlations, and their gradients.
 
-With r² = Σ_j ((x_j − t_j)/ℓ_j)², RBF is k = exp(−r²/2) and Matérn is k = (1 + √5 r + 5r²/3) exp(−√5 r).
-The *slope* is s = −2 dk/d(r²), so dk/dx_j = −s (x_j − t_j)/ℓ_j² and dk/d(log ℓ_j) = s ((x_j − t_j)/ℓ_j)².
-Training inputs come as d × n columns, so that the inner loops run over n and vectorise.
+With δ_j = x_j − t_j and r² = Σ_j (δ_j/ℓ_j)², RBF is k = exp(−r²/2) and Matérn is k = (1 + √5 r + 5r²/3) exp(−√5 r).
+The *slope* is s = −2 dk/d(r²), so dk/dx_j = −s δ_j/ℓ_j² and dk/d(log ℓ_j) = s (δ_j/ℓ_j)².
+
+The compiled functions take coded points (see `categories.py`), the d *rates* 1/ℓ and the d *caps* on |δ|. The points t
+of the basis come as d × m *columns*, so that the inner loops run over m and vectorise.
 """
 
 import math
+from copy import copy
+from typing import Self
 
 import numba
 import numpy as np
 
-from hedgerow.numerics.arrays import Array
+from hedgerow.numerics.arrays import Array, packed
 from hedgerow.numerics.compiling import compiled
+from hedgerow.numerics.gp.categories import GAP, Categories
 from hedgerow.numerics.simd.elementary import exp
+
+
+class Kernel:
+    """The correlations of any p × d points with those of a basis (m × d)."""
+
+    def __init__(self, basis: Array, lengthscales: Array, matern: bool, categories: Categories) -> None:
+        self.rates, self.matern, self.categories = packed(1 / lengthscales), matern, categories
+        self.stiffness = self.rates**2 * categories.ordered  # d: dk/dx_j = −s δ_j times this; choices have no gradient
+        self.basis, self.columns = basis, packed(categories.coded(basis).T)
+
+    def around(self, basis: Array) -> Self:
+        """The same kernel with another basis."""
+        other = copy(self)
+        other.basis, other.columns = basis, packed(self.categories.coded(basis).T)
+        return other
+
+    def values(self, points: Array) -> Array:
+        """k, p × m."""
+        values = np.empty((len(points), len(self.basis)))
+        self._fill(points, False, values, np.empty((1, len(self.basis))))
+        return values
+
+    def with_slopes(self, points: Array) -> tuple[Array, Array]:
+        """k and s, each p × m."""
+        values, slopes = np.empty((2, len(points), len(self.basis)))
+        self._fill(points, False, values, slopes)
+        return values, slopes
+
+    def among_basis(self) -> Array:
+        """The lower triangle of k, m × m."""
+        values = np.zeros((len(self.basis), len(self.basis)))
+        self._fill(self.basis, True, values, np.empty((1, len(self.basis))))
+        return values
+
+    def _fill(self, points: Array, lower: bool, values: Array, slopes: Array) -> None:
+        categories = self.categories
+        correlate(
+            categories.coded(points), self.columns, self.rates, categories.caps, self.matern, lower, values, slopes
+        )
+
+    def gradient(self, points: Array, weighted_slopes: Array) -> Array:
+        """The p × d gradient of Σ_i w_i k(x, t_i), given the p × m products w_i s_i."""
+        gradient = np.empty(points.shape)
+        _input_gradient(packed(points), self.columns, self.stiffness, weighted_slopes, gradient)
+        return gradient
+
+    def weighted_sum(self, points: Array, weights: Array) -> tuple[Array, Array]:
+        """Σ_i w_i k(x, t_i) (p) and its gradient (p × d), for p × m weights."""
+        values, slopes = self.with_slopes(points)
+        return np.vecdot(values, weights), self.gradient(points, slopes * weights)
+
+    def coordinates(self, points: Array) -> tuple[Array, Array]:
+        """The points as `frequencies` apply to them, and the derivatives of that change."""
+        return self.categories.coded(points), 1.0 * self.categories.ordered
+
+    def frequencies(self, normals: Array, rng: np.random.Generator) -> Array:
+        """F × d frequencies ω with E cos(ω · δ) = k, from as many standard normals."""
+        rates = np.broadcast_to(self.rates, normals.shape)
+        if self.matern:  # its spectrum is Student's t with five degrees of freedom
+            rates = rates / np.sqrt(rng.chisquare(5, (len(normals), 1)) / 5)
+        frequencies, columns = normals * rates, self.categories.columns
+        # Between whole numbers, a frequency that is uniform over a turn leaves no correlation, and zero leaves all.
+        alike = np.exp(-0.5 * (GAP * rates[:, columns]) ** 2)
+        frequencies[:, columns] = (rng.random(alike.shape) > alike) * rng.uniform(0, 2 * math.pi, alike.shape)
+        return frequencies
 
 
 @numba.njit(fastmath={"contract"}, forceinline=True)
@@ -26,75 +96,74 @@ def value_and_slope(squared: float, matern: bool) -> tuple[float, float]:
     return (1 + r + r * r * (1 / 3)) * decay, 5 / 3 * (1 + r) * decay
 
 
-@numba.njit(fastmath={"contract"}, error_model="numpy", forceinline=True)
-def _row(point: Array, columns: Array, rates: Array, matern: bool, n: int, value: Array, slope: Array) -> None:
-    """Correlations and slopes of one point with the first n training inputs."""
-    for i in range(n):
-        slope[i] = 0.0
-    for j in range(len(rates)):
-        column, coordinate, rate = columns[j], point[j], rates[j]
-        for i in range(n):
-            step = (coordinate - column[i]) * rate
-            slope[i] += step * step
-    if matern:
-        for i in range(n):
-            value[i], slope[i] = value_and_slope(slope[i], True)
-    else:
-        for i in range(n):
-            value[i], slope[i] = value_and_slope(slope[i], False)
+@compiled(
+    "void(f8[:,::1], f8[:,::1], f8[::1], f8[::1], b1, b1, f8[:,::1], f8[:,::1])",
+    fastmath={"contract"},
+    error_model="numpy",
+)
+def correlate(
+    points: Array, columns: Array, rates: Array, caps: Array, matern: bool, lower: bool, values: Array, slopes: Array
+) -> None:
+    """Write k and s into p × m arrays; a single row of `slopes` is mere scratch space.
 
-
-@compiled("f8[:,::1](f8[:,::1], f8[:,::1], f8[::1], b1)", fastmath={"contract"}, error_model="numpy")
-def correlations(points: Array, columns: Array, rates: Array, matern: bool) -> Array:
-    """p × n correlations; `rates` are the d inverse lengthscales."""
-    n = columns.shape[1]
-    values, slope = np.empty((len(points), n)), np.empty(n)
+    With `lower` the points are the basis, and the upper triangle is left as it is.
+    """
+    if points.shape[1] != len(rates):
+        raise ValueError("the points and the training inputs differ in their number of variables")
     for p in range(len(points)):
-        _row(points[p], columns, rates, matern, n, values[p], slope)
-    return values
+        value, slope, m = values[p], slopes[p % len(slopes)], p + 1 if lower else columns.shape[1]
+        squared = slope  # r² is summed where s will stand
+        for i in range(m):
+            squared[i] = 0.0
+        for j in range(len(rates)):
+            column, coordinate, rate, cap = columns[j], points[p, j], rates[j], caps[j]
+            for i in range(m):
+                step = abs(coordinate - column[i])
+                step = (step if step < cap else cap) * rate
+                squared[i] += step * step
+        if matern:
+            for i in range(m):
+                value[i], slope[i] = value_and_slope(squared[i], True)
+        else:
+            for i in range(m):
+                value[i], slope[i] = value_and_slope(squared[i], False)
 
 
-@compiled("f8[:,:,::1](f8[:,::1], f8[:,::1], f8[::1], b1, b1)", fastmath={"contract"}, error_model="numpy")
-def correlations_and_slopes(points: Array, columns: Array, rates: Array, matern: bool, lower: bool) -> Array:
-    """2 × p × n. With `lower` the points are the training inputs, and the upper triangle stays zero."""
-    n = columns.shape[1]
-    both = np.zeros((2, len(points), n))
-    for p in range(len(points)):
-        _row(points[p], columns, rates, matern, p + 1 if lower else n, both[0, p], both[1, p])
-    return both
-
-
-@compiled("f8[:,::1](f8[:,::1], f8[:,::1], f8[::1], f8[:,::1])", fastmath={"contract", "reassoc"})
-def input_gradient(points: Array, columns: Array, rates: Array, weighted_slopes: Array) -> Array:
-    """The p × d gradient of Σ_i w_i k(x, t_i), given the p × n products w_i s_i."""
-    gradient = np.empty(points.shape)
+@compiled("void(f8[:,::1], f8[:,::1], f8[::1], f8[:,::1], f8[:,::1])", fastmath={"contract", "reassoc"})
+def _input_gradient(points: Array, columns: Array, stiffness: Array, weighted_slopes: Array, gradient: Array) -> None:
     for p in range(len(points)):
         weights = weighted_slopes[p]
-        for j in range(len(rates)):
+        for j in range(len(stiffness)):
             total, column, coordinate = 0.0, columns[j], points[p, j]
             for i in range(len(column)):
                 total += weights[i] * (column[i] - coordinate)
-            gradient[p, j] = total * rates[j] ** 2
-    return gradient
+            gradient[p, j] = total * stiffness[j]
 
 
-@compiled("f8[::1](f8[:,::1], f8[::1], f8[:,:,::1], f8[:,::1], f8[::1])", fastmath={"contract", "reassoc"})
-def trace_products(columns: Array, rates: Array, both: Array, inverse: Array, alpha: Array) -> Array:
-    """½ tr((K⁻¹ − ααᵀ) D) for D = dk/d(log ℓ_j) (d values), D = k and D = I, from lower triangles."""
-    d, n = columns.shape
-    traces, weights = np.zeros(d + 2), np.empty(n)
-    for p in range(n):
-        total, row, values, slopes = 0.0, inverse[p], both[0, p], both[1, p]
+@compiled(
+    "void(f8[:,::1], f8[::1], f8[::1], f8[:,::1], f8[:,::1], f8[:,::1], f8[::1], f8[::1])",
+    fastmath={"contract", "reassoc"},
+)
+def add_traces(
+    columns: Array, rates: Array, caps: Array, values: Array, slopes: Array, inverse: Array, alpha: Array, traces: Array
+) -> None:
+    """Add ½ tr((K⁻¹ − ααᵀ) D) to d + 2 traces, for D = dk/d(log ℓ_j), D = k and D = I.
+
+    k, s and K⁻¹ are m × m, and their lower triangles are read. The slopes are overwritten.
+    """
+    d, m = columns.shape
+    for p in range(m):
+        total, row, value, weights = 0.0, inverse[p], values[p], slopes[p]
         for i in range(p):
             residual = row[i] - alpha[p] * alpha[i]
-            weights[i] = residual * slopes[i]
-            total += residual * values[i]
-        diagonal = 0.5 * (row[p] - alpha[p] ** 2)
+            weights[i] *= residual
+            total += residual * value[i]
+        diagonal = 0.5 * (row[p] - alpha[p] * alpha[p])
         traces[d] += total + diagonal
         traces[d + 1] += diagonal
         for j in range(d):
-            total, column, coordinate = 0.0, columns[j], columns[j, p]
+            total, column, coordinate, cap = 0.0, columns[j], columns[j, p], caps[j] * caps[j]
             for i in range(p):
-                total += weights[i] * (column[i] - coordinate) ** 2
-            traces[j] += total * rates[j] ** 2
-    return traces
+                squared = (column[i] - coordinate) * (column[i] - coordinate)
+                total += weights[i] * (squared if squared < cap else cap)
+            traces[j] += total * rates[j] * rates[j]

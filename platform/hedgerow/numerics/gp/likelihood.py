@@ -8,14 +8,14 @@ from scipy.linalg import lapack
 from hedgerow.numerics.arrays import Array, packed
 from hedgerow.numerics.compiling import compiled
 from hedgerow.numerics.gp import kernels
-from hedgerow.numerics.gp.posterior import factorize
-from hedgerow.numerics.simd import triangular
+from hedgerow.numerics.gp.posterior import factorize, whitener_of
 
 
 class Likelihood:
-    """For inputs x (n × d) and values y (n), as a function of θ = log(ℓ_1 … ℓ_d, variance, noise)."""
+    """For coded inputs x (n × d) and values y (n), as a function of θ = log(ℓ_1 … ℓ_d, variance, noise)."""
 
-    def __init__(self, x: Array, y: Array, matern: bool, learn_constant: bool) -> None:
+    def __init__(self, x: Array, y: Array, matern: bool, learn_constant: bool, caps: Array | None = None) -> None:
+        self._caps = np.full(x.shape[1], np.inf) if caps is None else caps
         self._x, self._columns = packed(x), packed(x.T)
         self._targets = np.asfortranarray(np.column_stack([y, np.ones(len(y))]))
         self._y = packed(y)
@@ -27,12 +27,13 @@ class Likelihood:
         A learnt c is the exact maximiser 1ᵀK⁻¹y / 1ᵀK⁻¹1, so the gradient needs no term for it.
         """
         rates, variance, noise = np.exp(-theta[:-2]), math.exp(theta[-2]), math.exp(theta[-1])
-        both = kernels.correlations_and_slopes(self._x, self._columns, rates, self._matern, True)
-        factor = factorize(both[0], variance, noise)
+        values, slopes = np.zeros((2, len(self._x), len(self._x)))
+        kernels.correlate(self._x, self._columns, rates, self._caps, self._matern, True, values, slopes)
+        factor = factorize(values, variance, noise)
         solved = lapack.dpotrs(factor, self._targets)[0].T
         value, constant = _value(factor.T, solved, self._y, self._learn_constant)
-        inverse = lapack.dlauum(triangular.invert_lower(factor.T).T, overwrite_c=1)[0].T
-        gradient = kernels.trace_products(self._columns, rates, both, inverse, solved[0])
+        inverse, gradient = lapack.dlauum(whitener_of(factor).T, overwrite_c=1)[0].T, np.zeros(len(theta))
+        kernels.add_traces(self._columns, rates, self._caps, values, slopes, inverse, solved[0], gradient)
         gradient[:-1] *= variance
         gradient[-1] *= noise
         return value, gradient, constant
@@ -41,7 +42,10 @@ class Likelihood:
 @compiled("UniTuple(f8, 2)(f8[:,::1], f8[:,::1], f8[::1], b1)", error_model="numpy")
 def _value(factor: Array, solved: Array, y: Array, learn_constant: bool) -> tuple[float, float]:
     """The value and c, from K⁻¹y and K⁻¹1 (2 × n). The first of these becomes α = K⁻¹r."""
-    constant = solved[0].sum() / solved[1].sum() if learn_constant else 0.0
+    weighted = weight = 0.0
+    for i in range(len(y)):
+        weighted, weight = weighted + solved[0, i], weight + solved[1, i]
+    constant = weighted / weight if learn_constant else 0.0
     value = 0.5 * len(y) * math.log(2 * math.pi)
     for i in range(len(y)):
         solved[0, i] -= constant * solved[1, i]

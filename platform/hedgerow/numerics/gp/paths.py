@@ -1,57 +1,92 @@
 """Whole functions drawn from a Gaussian process's posterior (Wilson et al., 2020).
 
 A path is a draw g from the prior, as a sum of random waves, corrected by the data:
-f(x) = constant + g(x) + variance · k(x, X) K⁻¹ (y − constant − g(X) − ε), where ε is a draw of the noise.
+f(x) = μ(x) + g(x) − k(x, Z) C⁻¹ (g(Z) + ε), where ε is a draw of the noise. `posterior.py` has the other symbols.
 """
 
 import math
+from typing import Protocol
 
 import numba
 import numpy as np
-from scipy.linalg import lapack
 from scipy.special import ndtri
 
 from hedgerow.numerics.arrays import Array, Indices, packed
 from hedgerow.numerics.compiling import compiled
 from hedgerow.numerics.designs import sobol
-from hedgerow.numerics.gp import kernels
-from hedgerow.numerics.gp.posterior import GaussianProcess
+from hedgerow.numerics.gp.posterior import Posterior
 
 _WAVES = 512  # each is a sine and a cosine feature, so this matches BoTorch's 1024
+_POINTS_AT_ONCE = 128  # so that their waves stay in cache
 _TAYLOR = tuple((2 * math.pi) ** k / math.factorial(k) * (-1) ** (k // 2) for k in range(19, 0, -2))
 
 
-class Paths:
-    """`count` paths, which share their frequencies."""
+class SpectralKernel(Protocol):
+    """What paths need of a kernel; `kernels.Kernel` explains each."""
 
-    def __init__(self, process: GaussianProcess, count: int, rng: np.random.Generator) -> None:
-        fitted, (n, d) = process.hyperparameters, process.x.shape
-        frequencies = ndtri(sobol(_WAVES, d, rng).clip(1e-10)) / fitted.lengthscales
-        if fitted.matern:  # its spectrum is Student's t with five degrees of freedom
-            frequencies /= np.sqrt(rng.chisquare(5, (_WAVES, 1)) / 5)
-        amplitudes = rng.rayleigh(math.sqrt(fitted.variance / _WAVES), (count, _WAVES))
-        self._waves = packed(frequencies.T / (2 * math.pi)), rng.random((count, _WAVES)), amplitudes
-        self._kernel = packed(process.x.T), packed(1 / fitted.lengthscales), fitted.matern
-        self._constant = fitted.constant
-        drawn = self._prior(process.x) + rng.normal(0, math.sqrt(fitted.noise), (n, count))
-        self._weights = fitted.variance * (process.alpha - lapack.dpotrs(process.factor, drawn)[0].T)  # count × n
+    basis: Array
+
+    def values(self, points: Array) -> Array: ...
+    def weighted_sum(self, points: Array, weights: Array) -> tuple[Array, Array]: ...
+    def coordinates(self, points: Array) -> tuple[Array, Array]: ...
+    def frequencies(self, normals: Array, rng: np.random.Generator) -> Array: ...
+
+
+class Process(Protocol):
+    @property
+    def kernel(self) -> SpectralKernel: ...
+    @property
+    def posterior(self) -> Posterior: ...
+
+
+class Paths:
+    """`count` paths of one process, which share their frequencies."""
+
+    def __init__(self, process: Process, count: int, rng: np.random.Generator) -> None:
+        kernel, posterior = process.kernel, process.posterior
+        frequencies = kernel.frequencies(ndtri(sobol(_WAVES, kernel.basis.shape[1], rng).clip(1e-10)), rng)
+        self._frequencies = packed(frequencies.T / (2 * math.pi))  # d × F, in turns
+        self._amplitudes = rng.rayleigh(math.sqrt(posterior.variance / _WAVES), (count, _WAVES))
+        self._phases = rng.random((count, _WAVES))
+        angles = 2 * math.pi * self._phases
+        self._coefficients = np.hstack([self._amplitudes * np.cos(angles), -self._amplitudes * np.sin(angles)]).T
+        self._kernel, self._constant = kernel, posterior.constant
+        drawn = self._prior(kernel.basis) + posterior.draw_noise(count, rng)
+        self._weights = posterior.weights - posterior.solve(posterior.whiten(drawn.T))  # count × m
 
     def __call__(self, points: Array) -> Array:
         """Every path at p × d points, p × count."""
-        points = packed(points)
-        return self._constant + self._prior(points) + kernels.correlations(points, *self._kernel) @ self._weights.T
+        values = self._constant + self._prior(points)
+        for first in range(0, len(points), 8 * _POINTS_AT_ONCE):
+            rows = slice(first, first + 8 * _POINTS_AT_ONCE)
+            values[rows] += self._kernel.values(points[rows]) @ self._weights.T
+        return values
 
     def with_gradients(self, points: Array, which: Indices) -> tuple[Array, Array]:
         """Path `which[i]` at point i: p values and p × d gradients."""
-        points, weights = packed(points), self._weights[which]
-        values, gradients = _waves(points, which, *self._waves, True)
-        correlation, slope = kernels.correlations_and_slopes(points, *self._kernel, False)
-        gradients += kernels.input_gradient(points, *self._kernel[:2], slope * weights)
-        return self._constant + values + np.vecdot(correlation, weights), gradients
+        coordinates, slopes = self._kernel.coordinates(points)
+        prior, by_prior = _waves(coordinates, which, self._frequencies, self._phases, self._amplitudes, True)
+        correction, by_correction = self._kernel.weighted_sum(points, self._weights[which])
+        return self._constant + prior + correction, by_prior * slopes + by_correction
+
+    def every_gradient(self, points: Array) -> tuple[Array, Array]:
+        """Every path at p × d points: count × p values and count × p × d gradients."""
+        each = [self.with_gradients(points, np.full(len(points), path)) for path in range(len(self._phases))]
+        values, gradients = zip(*each)
+        return np.array(values), np.array(gradients)
 
     def _prior(self, points: Array) -> Array:
-        paths = range(len(self._waves[1]))
-        return np.array([_waves(points, np.full(len(points), path), *self._waves, False)[0] for path in paths]).T
+        """g, p × count. Several paths share the sines and cosines of their waves."""
+        coordinates, values = self._kernel.coordinates(points)[0], np.empty((len(points), len(self._phases)))
+        if len(self._phases) == 1:
+            only = np.zeros(len(points), np.intp)
+            return _waves(coordinates, only, self._frequencies, self._phases, self._amplitudes, False)[0][:, None]
+        features = np.empty((_POINTS_AT_ONCE, 2 * _WAVES))
+        for first in range(0, len(points), _POINTS_AT_ONCE):
+            turns = coordinates[first : first + _POINTS_AT_ONCE] @ self._frequencies
+            _cosines_and_sines(turns, features)
+            values[first : first + len(turns)] = features[: len(turns)] @ self._coefficients
+        return values
 
 
 @numba.njit(fastmath={"contract"}, forceinline=True)
@@ -62,6 +97,15 @@ def _cosine(turns: float) -> float:
     for coefficient in _TAYLOR:
         series = series * (r * r) + coefficient
     return series * r
+
+
+@compiled("void(f8[:,::1], f8[:,::1])", fastmath={"contract"})
+def _cosines_and_sines(turns: Array, features: Array) -> None:
+    """Of p × F turns, side by side in the first p rows of `features`."""
+    for p in range(len(turns)):
+        row, cosines, sines = turns[p], features[p, :_WAVES], features[p, _WAVES:]
+        for i in range(_WAVES):
+            cosines[i], sines[i] = _cosine(row[i]), _cosine(row[i] - 0.25)
 
 
 @compiled(

@@ -1,35 +1,34 @@
-"""An exact Gaussian process for one objective, at given hyperparameters.
+"""What observations teach a Gaussian process about one output, whatever its kernel.
 
-The covariance is K = variance · k(X, X) + noise · I = UᵀU, and α = K⁻¹(y − constant).
+The prior has the mean c and the covariance v k(x, x′), where k(x, x) = 1. The posterior holds values y at m points Z,
+its *basis*, with noise of covariance v N. With C = k(Z, Z) + N = LLᵀ and k = k(Z, x),
+
+    μ(x) = c + αᵀk,    σ²(x) = v (1 − ‖Wk‖²),    where α = C⁻¹(y − c), and W = L⁻¹ is the *whitener*.
+
+As a rule N = g I, where the *nugget* g is the noise's share of v.
 """
 
-from dataclasses import dataclass
-from functools import cached_property
+import math
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import blas, lapack
 
-from hedgerow.numerics.arrays import Array, packed
-from hedgerow.numerics.gp import kernels, prediction
+from hedgerow.numerics.arrays import Array
 from hedgerow.numerics.simd import triangular
 
+LEAST_VARIANCE = 1e-16  # as a share of the prior's: anything less is rounding
+LEAST_SQUARES = 1e-4  # added to the residual sum of squares, so that constant values leave some variance
 _JITTERS = (0.0, *(10.0**power for power in range(-15, 0)))  # as shares of the variance
-_NO_WHITENER = np.empty((0, 0))
-
-
-@dataclass(frozen=True)
-class Hyperparameters:
-    """In the units of the inputs and outputs that the process is given."""
-
-    lengthscales: Array  # d
-    variance: float
-    noise: float
-    constant: float
-    matern: bool
+_FEW_ROWS = 400  # up to here our triangular inverse beats LAPACK's
 
 
 def factorize(correlation: Array, variance: float, noise: float) -> Array:
-    """U, in Fortran order, from the lower triangle of k(X, X). Jitter is added where rounding breaks definiteness."""
+    """Lᵀ for variance · k + noise · I, in Fortran order, from the lower triangle of k.
+
+    Jitter is added where rounding breaks definiteness.
+    """
     for jitter in _JITTERS:
         covariance = variance * correlation
         covariance.ravel()[:: len(covariance) + 1] += noise + jitter * variance
@@ -39,76 +38,85 @@ def factorize(correlation: Array, variance: float, noise: float) -> Array:
     raise np.linalg.LinAlgError("the covariance is not positive definite")
 
 
-class GaussianProcess:
-    """The posterior of the noise-free function, given inputs x (n × d) and values y (n)."""
+def whitener_of(factor: Array) -> Array:
+    """L⁻¹, from what `factorize` returns."""
+    return triangular.invert_lower(factor.T) if len(factor) <= _FEW_ROWS else np.tril(lapack.dtrtri(factor)[0].T)
 
-    def __init__(self, x: Array, y: Array, hyperparameters: Hyperparameters) -> None:
-        self.x, self.y, self.hyperparameters = packed(x), y, hyperparameters
-        self._kernel = packed(x.T), packed(1 / hyperparameters.lengthscales), hyperparameters.matern
-        correlation = kernels.correlations_and_slopes(self.x, *self._kernel, True)[0]
-        self.factor: Array = factorize(correlation, hyperparameters.variance, hyperparameters.noise)
-        self.alpha: Array = lapack.dpotrs(self.factor, y - hyperparameters.constant)[0]
-        self._weights = hyperparameters.variance * self.alpha
 
-    @cached_property
-    def _whitener(self) -> Array:
-        """variance · U⁻¹: multiplying by it is twice as fast as solving with U."""
-        return self.hyperparameters.variance * triangular.invert_lower(self.factor.T).T
+class Evidence(NamedTuple):
+    """Values at the basis. A constant mean c adds c · `ones` to them."""
 
-    @cached_property
-    def _padded_whitener(self) -> Array:
-        n, rows = len(self.x), len(self._terms[0])
-        whitener = np.zeros((rows, rows))
-        whitener[:n, :n] = self._whitener.T
-        return whitener
+    correlation: Array  # m × m: k(Z, Z), of which the lower triangle is read
+    values: Array  # m
+    ones: Array  # m
+    noise_root: Array  # R with N = RRᵀ: m × m, or the m entries of a multiple of the identity
 
-    @cached_property
-    def _terms(self) -> tuple[Array, Array, Array, float, float, bool]:
-        """The last arguments of `prediction.predict`."""
-        (n, d), (_, rates, matern) = self.x.shape, self._kernel
-        inputs = np.zeros((n + -n % triangular.ROWS, d))
-        inputs[:n] = self.x * rates
-        prior = float(self.hyperparameters.constant), float(self.hyperparameters.variance)
-        return inputs, rates, self._weights, *prior, matern
+    @staticmethod
+    def observed(correlation: Array, values: Array, nugget: float) -> "Evidence":
+        return Evidence(correlation, values, np.ones(len(values)), np.full(len(values), math.sqrt(nugget)))
 
-    def mean(self, points: Array) -> Array:
-        """μ = constant + variance · k(x, X) α at p × d points."""
-        out = np.empty((2, len(points), 1))
-        prediction.predict(packed(points), out, 0, _NO_WHITENER, *self._terms)
-        return out[0, :, 0]
 
-    def predict(self, points: Array) -> tuple[Array, Array]:
-        """μ and σ, each of length p."""
-        out = np.empty((2, len(points), 1))
-        self.predict_into(packed(points), out, 0)
-        return out[0, :, 0], out[1, :, 0]
+@dataclass(frozen=True)
+class Posterior:
+    """Its methods take the p × m correlations of some points with the basis."""
 
-    def predict_into(self, points: Array, out: Array, column: int) -> None:
-        """Write μ and σ at packed points into a column of `out` (2 × p × M)."""
-        prediction.predict(points, out, column, self._padded_whitener, *self._terms)
+    whitener: Array  # m × m, lower triangular
+    weights: Array  # α
+    constant: float
+    variance: float
+    noise_roots: tuple[Array, ...]  # the blocks of N, each as in `Evidence`
 
-    def mean_gradient(self, points: Array) -> tuple[Array, Array]:
-        """μ (p) and ∇μ (p × d)."""
-        return self._mean_gradient(packed(points))[:2]
+    @staticmethod
+    def given(evidence: Evidence, constant: float | None = None, variance: float | None = None) -> "Posterior":
+        """A constant or a variance that is not given takes its most likely value."""
+        correlation, values, ones, root = evidence
+        if root.ndim == 1:
+            factor = factorize(correlation, 1.0, root[0] ** 2)
+        else:
+            factor = factorize(correlation + root @ root.T, 1.0, 0.0)
+        level = values @ ones / (ones @ ones) if constant is None else constant  # taken off first, against cancellation
+        white, white_ones = (blas.dtrsv(factor, each, trans=1) for each in (values - level * ones, ones))
+        shift = white @ white_ones / (white_ones @ white_ones) if constant is None else 0.0
+        white -= shift * white_ones
+        variance = (white @ white + LEAST_SQUARES) / len(values) if variance is None else variance
+        return Posterior(whitener_of(factor), blas.dtrsv(factor, white), float(level + shift), float(variance), (root,))
 
-    def gradients(self, points: Array) -> tuple[Array, Array, Array, Array]:
-        """μ, σ (p each), ∇μ and ∇σ (p × d each)."""
-        points = packed(points)
-        mean, mean_gradient, (correlation, slope) = self._mean_gradient(points)
-        std, whitened = self._deviation(correlation)
-        solved = blas.dtrmm(-1.0, self._whitener, whitened, overwrite_b=1).T  # −variance² K⁻¹ k, p × n
-        std_gradient = kernels.input_gradient(points, *self._kernel[:2], slope * solved) / std[:, None]
-        return mean, std, mean_gradient, std_gradient
+    def mean(self, correlations: Array) -> Array:
+        return self.constant + correlations @ self.weights
 
-    def _mean_gradient(self, points: Array) -> tuple[Array, Array, Array]:
-        both = kernels.correlations_and_slopes(points, *self._kernel, False)
-        gradient = kernels.input_gradient(points, *self._kernel[:2], both[1] * self._weights)
-        return both[0] @ self._weights + self.hyperparameters.constant, gradient, both
+    def whiten(self, correlations: Array) -> Array:
+        """Wk, p × m."""
+        return blas.dtrmm(1.0, self.whitener.T, correlations.T, trans_a=1).T
 
-    def _deviation(self, correlation: Array) -> tuple[Array, Array]:
-        """σ, from σ² = variance − ‖v‖², and the n × p array v = variance · U⁻ᵀ k. Overwrites its argument."""
-        whitened = blas.dtrmm(1.0, self._whitener, correlation.T, trans_a=1, overwrite_b=1)
-        prior = self.hyperparameters.variance
-        return np.sqrt(
-            np.maximum(prior - np.vecdot(whitened.T, whitened.T), prediction.LEAST_VARIANCE * prior)
-        ), whitened
+    def solve(self, white: Array) -> Array:
+        """C⁻¹k from Wk, p × m."""
+        return blas.dtrmm(1.0, self.whitener.T, white.T).T
+
+    def deviation(self, white: Array, least: float = LEAST_VARIANCE) -> Array:
+        """σ (p), from Wk."""
+        return np.sqrt(self.variance * np.maximum(1 - np.vecdot(white, white), least))
+
+    def believing(self, white: Array, among: Array, nugget: float) -> "Posterior":
+        """After observing its own mean at p more points, from their Wk and their p × p correlations.
+
+        α gains zeros, and W gains p rows at a cost of p m² rather than m³.
+        """
+        p, m = white.shape
+        corner = whitener_of(factorize(among - white @ white.T, 1.0, nugget))
+        whitener = np.zeros((m + p, m + p))
+        whitener[:m, :m], whitener[m:, :m], whitener[m:, m:] = self.whitener, -corner @ self.solve(white), corner
+        roots = (*self.noise_roots, np.full(p, math.sqrt(nugget)))
+        return Posterior(whitener, np.concatenate([self.weights, np.zeros(p)]), self.constant, self.variance, roots)
+
+    def rescaled(self, origin: float, unit: float) -> "Posterior":
+        """Of (y − origin) / unit."""
+        constant, variance = (self.constant - origin) / unit, self.variance / unit**2
+        return replace(self, weights=self.weights / unit, constant=constant, variance=variance)
+
+    def draw_noise(self, count: int, rng: np.random.Generator) -> Array:
+        """m × count draws from N(0, v N)."""
+        blocks = []
+        for root in self.noise_roots:
+            normals = rng.standard_normal((len(root), count))
+            blocks.append(root[:, None] * normals if root.ndim == 1 else root @ normals)
+        return math.sqrt(self.variance) * np.vstack(blocks)

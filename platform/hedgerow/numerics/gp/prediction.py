@@ -1,17 +1,49 @@
-"""The posterior mean and deviation in one compiled pass, a few points at a time so that all stays in cache."""
+"""The posterior mean and deviation in one compiled pass, a few points at a time so that all stays in cache.
+
+It repeats the formulas of `posterior.py`, since NSGA-II spends its time here and NumPy's calls would double that.
+"""
 
 import math
+from functools import cached_property
 
 import numba
 import numpy as np
 
 from hedgerow.numerics.arrays import Array
 from hedgerow.numerics.compiling import compiled
-from hedgerow.numerics.gp.kernels import value_and_slope
+from hedgerow.numerics.gp.kernels import Kernel, value_and_slope
+from hedgerow.numerics.gp.posterior import LEAST_VARIANCE, Posterior
 from hedgerow.numerics.simd.lanes import WIDTH, load, multiply_add, spread, store, subtract
 from hedgerow.numerics.simd.triangular import ROWS, aligned_rows, products
 
-LEAST_VARIANCE = 1e-16  # as a share of the prior's: anything less is rounding
+_NO_WHITENER = np.empty((0, 0))
+
+
+class Predictor:
+    """For ordered variables. It lays the basis out with zeros up to a multiple of ROWS rows."""
+
+    def __init__(self, kernel: Kernel, posterior: Posterior) -> None:
+        m, d = kernel.basis.shape
+        self._posterior, self._inputs = posterior, np.zeros((m + -m % ROWS, d))
+        self._inputs[:m] = kernel.basis * kernel.rates
+        self._terms = (
+            self._inputs,
+            kernel.rates,
+            posterior.weights,
+            posterior.constant,
+            posterior.variance,
+            kernel.matern,
+        )
+
+    @cached_property
+    def _whitener(self) -> Array:
+        m, whitener = len(self._posterior.weights), np.zeros((len(self._inputs), len(self._inputs)))
+        whitener[:m, :m] = self._posterior.whitener
+        return whitener
+
+    def __call__(self, points: Array, out: Array, column: int, deviation: bool) -> None:
+        """Write μ and, if asked, σ at packed p × d points into a column of `out` (2 × p × M)."""
+        _predict(points, out, column, self._whitener if deviation else _NO_WHITENER, *self._terms)
 
 
 @numba.njit(forceinline=True)
@@ -54,7 +86,7 @@ def _sums(correlations: Array, weights: Array, whitener: Array, sums: Array) -> 
     fastmath={"contract"},
     error_model="numpy",
 )
-def predict(
+def _predict(
     points: Array,
     out: Array,
     column: int,
@@ -66,11 +98,7 @@ def predict(
     variance: float,
     matern: bool,
 ) -> None:
-    """Write μ = constant + wᵀk and σ = √(variance − ‖Wk‖²) at p × d points into a column of `out` (2 × p × M).
-
-    `inputs` are already multiplied by `rates`. They and `whitener` are padded with zeros to a multiple of ROWS rows.
-    An empty `whitener` saves the work of σ.
-    """
+    """μ = constant + wᵀk and σ² = variance · (1 − ‖Wk‖²). An empty `whitener` saves the work of σ."""
     n, d = inputs.shape
     if points.shape[1] != d:
         raise ValueError("the points and the training inputs differ in their number of variables")
@@ -92,4 +120,4 @@ def predict(
         _sums(correlations, weights, whitener, sums)
         for lane in range(size):
             out[0, start + lane, column] = constant + sums[0, lane]
-            out[1, start + lane, column] = math.sqrt(max(variance - sums[1, lane], LEAST_VARIANCE * variance))
+            out[1, start + lane, column] = math.sqrt(variance * max(1 - sums[1, lane], LEAST_VARIANCE))

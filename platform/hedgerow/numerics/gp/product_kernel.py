@@ -2,11 +2,11 @@
 
     k(x, t) = Π_j f_j,    f_j = 1 − s_j − r_j + s_j G(δ_j) + r_j H(δ_j),    δ_j = x_j − t_j,
 
-with the RBF G = exp(−δ²/2) and the Matérn 3/2 H = (1 + √3|δ|) exp(−√3|δ|). Multiplied out, it has a term for every
-subset of the variables: small *shares* s and r make it additive, and s near 1 gives the ordinary RBF kernel.
+with the *bell* G = exp(−δ²/2) and the Matérn 3/2 *peak* H = (1 + √3|δ|) exp(−√3|δ|). Multiplied out, it has a term for
+every subset of the variables: small *shares* s and r make it additive, and s near 1 gives the ordinary RBF kernel.
 
-Arrays stack B kernels. Inputs are B × d × n columns, already divided by their lengthscales and within ±170.
-Shares are B × 2 × d. With `lower` the points are the columns, and the upper triangle is left out.
+Arrays stack B kernels. Points are B × d × p, already divided by their lengthscales, and within ±170 where r > 0.
+Shares are B × 2 × d. With `lower` the points are the basis, and the upper triangle is left out.
 """
 
 import math
@@ -19,84 +19,125 @@ from hedgerow.numerics.compiling import compiled
 from hedgerow.numerics.simd.elementary import exp
 
 _ROOT3 = math.sqrt(3)
+_FARTHEST = 170.0  # keeps the products of growths finite
 
 
-@numba.njit(fastmath={"contract"})
-def _growths(columns: Array) -> tuple[Array, Array]:
-    """exp(±√3 x), whose products give exp(−√3|δ|) without an exponential for each pair."""
-    rising, falling = np.empty(columns.shape), np.empty(columns.shape)
-    for j in range(len(columns)):
-        for i in range(columns.shape[1]):
-            rising[j, i], falling[j, i] = exp(_ROOT3 * columns[j, i]), exp(-_ROOT3 * columns[j, i])
-    return rising, falling
+def with_growths(points: Array) -> Array:
+    """3 × B × d × p: x and exp(±√3 x), whose products give exp(−√3|δ|) without an exponential for each pair.
+
+    The functions below take points and bases in this form.
+    """
+    grown = np.empty((3, *points.shape))
+    grown[0] = points
+    _add_growths(grown.reshape(3, -1))
+    return grown
 
 
-@numba.njit(forceinline=True)
-def _row_length(row: int, n: int, lower: bool) -> int:
-    """A few pairs beyond the diagonal cost less than a remainder to the vectorised loop."""
-    return min(n, (row | 7) + 1) if lower else n
-
-
-@compiled(
-    "Tuple((f8[:,:,::1], f8[:,:,:,::1]))(f8[:,:,::1], f8[:,:,::1], f8[:,:,::1], b1, b1)",
-    fastmath={"contract"},
-    error_model="numpy",
-)
-def correlations(points: Array, columns: Array, shares: Array, lower: bool, keep: bool) -> tuple[Array, Array]:
-    """k (B × p × n) and, with `keep`, the values of G (B × p × d × n) that `pullback` needs."""
-    (stack, d, n), count = columns.shape, points.shape[2]
-    values, bells = np.ones((stack, count, n)), np.empty((stack, count if keep else 1, d, n))
-    for b in range(stack):
-        (up, down), (rising, falling) = _growths(points[b]), _growths(columns[b])
-        for p in range(count):
-            for j in range(d):
-                smooth, rough, x, x_up, x_down = shares[b, 0, j], shares[b, 1, j], points[b, j, p], up[j, p], down[j, p]
-                row, kept, column, rises, falls = (
-                    values[b, p],
-                    bells[b, p * keep, j],
-                    columns[b, j],
-                    rising[j],
-                    falling[j],
-                )
-                for i in range(_row_length(p, n, lower)):
-                    step = x - column[i]
-                    kept[i] = bell = exp(-0.5 * step * step)
-                    peak = (1 + _ROOT3 * abs(step)) * min(x_up * falls[i], x_down * rises[i])
-                    row[i] *= 1 - smooth - rough + smooth * bell + rough * peak
+def correlations(points: Array, basis: Array, shares: Array, lower: bool, keep: bool) -> tuple[Array, Array]:
+    """k (B × p × m) and, with `keep`, the bells (B × p × d × m) that `pullback` needs."""
+    (_, stack, d, m), count = basis.shape, points.shape[3]
+    if points.shape[2] != d:
+        raise ValueError("the points and the training inputs differ in their number of variables")
+    values, bells = np.empty((stack, count, m)), np.empty((stack, count if keep else 1, d, m))
+    _correlate(points, basis, shares, lower, values, bells)
     return values, bells
 
 
+def pullback(
+    points: Array, basis: Array, shares: Array, lower: bool, bells: Array, weighted: Array
+) -> tuple[Array, Array]:
+    """The gradient of Σ c_pi k_pi in the points (B × d × p) and the shares, given the B × p × m products c k.
+
+    With `lower`, c is zero above the diagonal, and the gradient counts the points' moving as the basis too.
+    """
+    by_points, by_shares, by_basis = np.empty(points.shape[1:]), np.zeros(shares.shape), np.zeros(basis.shape[1:])
+    _pull_back(points, basis, shares, lower, bells, weighted, by_points, by_shares, by_basis)
+    return (by_points + by_basis if lower else by_points), by_shares
+
+
+def frequencies(shares: Array, normals: Array, rng: np.random.Generator) -> Array:
+    """F × d frequencies ω with E cos(ω · δ) = k, for one kernel's shares (2 × d), from as many standard normals.
+
+    Each is normal with probability s, Student's t with three degrees of freedom with probability r, and else zero.
+    """
+    (smooth, rough), lots = shares, rng.random(normals.shape)
+    heavy = normals / np.sqrt(rng.chisquare(3, normals.shape) / 3)
+    return np.where(lots < smooth, normals, np.where(lots < smooth + rough, heavy, 0))
+
+
+@compiled("void(f8[:,::1])", fastmath={"contract"})
+def _add_growths(grown: Array) -> None:
+    points, rising, falling = grown[0], grown[1], grown[2]
+    for i in range(len(points)):
+        exponent = _ROOT3 * (points[i] if points[i] < _FARTHEST else _FARTHEST)
+        rising[i], falling[i] = exp(exponent), exp(-exponent)
+
+
+@numba.njit(forceinline=True)
+def _row_length(row: int, m: int, lower: bool) -> int:
+    """A few pairs beyond the diagonal cost less than a remainder to the vectorised loop."""
+    return min(m, (row | 7) + 1) if lower else m
+
+
 @compiled(
-    "UniTuple(f8[:,:,::1], 2)(f8[:,:,::1], f8[:,:,::1], f8[:,:,::1], b1, f8[:,:,:,::1], f8[:,:,::1])",
+    "void(f8[:,:,:,::1], f8[:,:,:,::1], f8[:,:,::1], b1, f8[:,:,::1], f8[:,:,:,::1])",
+    fastmath={"contract"},
+    error_model="numpy",
+)
+def _correlate(points: Array, basis: Array, shares: Array, lower: bool, values: Array, bells: Array) -> None:
+    _, stack, d, m = basis.shape
+    for b in range(stack):
+        for p in range(points.shape[3]):
+            row, length = values[b, p], _row_length(p, m, lower)
+            for i in range(m):
+                row[i] = 1.0
+            for j in range(d):
+                smooth, rough, kept = shares[b, 0, j], shares[b, 1, j], bells[b, p % bells.shape[1], j]
+                x, x_rises, x_falls = points[0, b, j, p], points[1, b, j, p], points[2, b, j, p]
+                t, t_rises, t_falls = basis[0, b, j], basis[1, b, j], basis[2, b, j]
+                for i in range(length):
+                    step = x - t[i]
+                    kept[i] = bell = exp(-0.5 * step * step)
+                    peak = (1 + _ROOT3 * abs(step)) * min(x_rises * t_falls[i], x_falls * t_rises[i])
+                    row[i] *= 1 - smooth - rough + smooth * bell + rough * peak
+
+
+@compiled(
+    "void(f8[:,:,:,::1], f8[:,:,:,::1], f8[:,:,::1], b1, f8[:,:,:,::1], f8[:,:,::1], f8[:,:,::1], f8[:,:,::1],"
+    " f8[:,:,::1])",
     fastmath=True,
     error_model="numpy",
 )
-def pullback(
-    points: Array, columns: Array, shares: Array, lower: bool, bells: Array, weighted: Array
-) -> tuple[Array, Array]:
-    """The gradient of Σ c_pi k_pi in the points and in the shares, given the B × p × n products c k.
-
-    With `lower`, c is zero above the diagonal, and the gradient counts the points' moving as columns too.
-    """
-    stack, d, n = columns.shape
-    by_points, by_shares, by_columns = np.zeros(points.shape), np.zeros(shares.shape), np.zeros(columns.shape)
+def _pull_back(
+    points: Array,
+    basis: Array,
+    shares: Array,
+    lower: bool,
+    bells: Array,
+    weighted: Array,
+    by_points: Array,
+    by_shares: Array,
+    by_basis: Array,
+) -> None:
+    """k changes with f_j by the product of the other factors, which is k / f_j."""
+    _, stack, d, m = basis.shape
     for b in range(stack):
-        (up, down), (rising, falling) = _growths(points[b]), _growths(columns[b])
-        for p in range(points.shape[2]):
+        for p in range(points.shape[3]):
+            row, length = weighted[b, p], _row_length(p, m, lower)
             for j in range(d):
-                smooth, rough, x, x_up, x_down = shares[b, 0, j], shares[b, 1, j], points[b, j, p], up[j, p], down[j, p]
-                row, kept, column, rises, falls = weighted[b, p], bells[b, p, j], columns[b, j], rising[j], falling[j]
-                pulls, by_x, by_smooth, by_rough = by_columns[b, j], 0.0, 0.0, 0.0
-                for i in range(_row_length(p, n, lower)):
-                    step, bell, decay = x - column[i], kept[i], min(x_up * falls[i], x_down * rises[i])
+                smooth, rough, kept, by_t = shares[b, 0, j], shares[b, 1, j], bells[b, p, j], by_basis[b, j]
+                x, x_rises, x_falls = points[0, b, j, p], points[1, b, j, p], points[2, b, j, p]
+                t, t_rises, t_falls = basis[0, b, j], basis[1, b, j], basis[2, b, j]
+                by_x = by_smooth = by_rough = 0.0
+                for i in range(length):
+                    step, bell, decay = x - t[i], kept[i], min(x_rises * t_falls[i], x_falls * t_rises[i])
                     peak = (1 + _ROOT3 * abs(step)) * decay
                     others = row[i] / (1 - smooth - rough + smooth * bell + rough * peak)
                     pull = others * step * (smooth * bell + 3 * rough * decay)
-                    pulls[i] += pull
+                    by_t[i] += pull
                     by_x -= pull
                     by_smooth += others * (bell - 1)
                     by_rough += others * (peak - 1)
                 by_points[b, j, p] = by_x
                 by_shares[b, 0, j] += by_smooth
                 by_shares[b, 1, j] += by_rough
-    return (by_points + by_columns if lower else by_points), by_shares

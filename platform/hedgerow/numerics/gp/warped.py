@@ -1,142 +1,152 @@
-"""Gaussian processes with warped inputs, warped outputs and the product kernel, stacked B at a time.
-
-    u = (1 − (1 − x^a)^b) / ℓ           Kumaraswamy's distribution function, for each variable (Snoek et al., 2014)
-    z = log(1 + (e^λ − 1) t) / λ        for values t scaled to [0, 1]; λ > 0 squeezes the high ones
-    z ~ N(c, v (k(u, u) + g I))         the constant c and the variance v take their most likely values
-
-θ holds five blocks of d, then log g and λ. The blocks are log ℓ, log S, log(R/S), log a and log b, where the kernel's
-shares are s = S / (1 + S + R) and r = R / (1 + S + R).
-"""
+"""The posteriors of warped Gaussian processes; `warps.py` has the model. Their kernels are evaluated in one stack."""
 
 from copy import copy
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.linalg import lapack
 
-from hedgerow.numerics.arrays import Array, packed
+from hedgerow.numerics.arrays import Array, Indices
 from hedgerow.numerics.gp import product_kernel
-from hedgerow.numerics.gp.posterior import factorize
-from hedgerow.numerics.simd import triangular
+from hedgerow.numerics.gp.posterior import Evidence, Posterior
+from hedgerow.numerics.gp.sparse import Basis
+from hedgerow.numerics.gp.warps import LEAST_NUGGET, Warps
 
-BLOCKS = 5
-LEAST_NUGGET = 1e-11
-_MARGIN = 1e-5  # keeps x off 0 and 1, where the warp's slope may be infinite
-_LEAST_SQUARES = 1e-4  # added to the residual sum of squares, so that constant values leave some variance
-
-
-class Parameters:
-    """B × (5d + 2) values of θ, unpacked."""
-
-    def __init__(self, theta: Array) -> None:
-        blocks = np.exp(theta[:, :-2]).reshape(len(theta), BLOCKS, -1)
-        self.lengthscales, self.a, self.b = blocks[:, 0, :, None], blocks[:, 3, :, None], blocks[:, 4, :, None]
-        blocks[:, 2] *= blocks[:, 1]
-        self.shares = blocks[:, 1:3] / (1 + blocks[:, 1:2] + blocks[:, 2:3])
-        self.nugget = np.exp(theta[:, -2])
-        self.bend = np.where(np.abs(theta[:, -1:]) < 1e-5, 1e-5, theta[:, -1:])  # λ; the formulas are 0/0 at zero
-
-    def warp(self, inside: Array) -> tuple[Array, Array, Array]:
-        """u, 1 − x^a and (1 − x^a)^b / ℓ, each B × d × n, for d × n columns x inside (0, 1)."""
-        rest = -np.expm1(self.a * np.log(inside))
-        tail = np.exp(self.b * np.log(rest)) / self.lengthscales
-        return 1 / self.lengthscales - tail, rest, tail
-
-    def squeeze(self, t: Array) -> Array:
-        """z for B × n values t."""
-        return np.log1p(np.expm1(self.bend) * t) / self.bend
+_LEAST_VARIANCE = LEAST_NUGGET / 100
+_MOST_NUMBERS = 2**21  # in one array of correlations or bells
 
 
-def _inside(x: Array) -> Array:
-    return packed(_MARGIN + (1 - 2 * _MARGIN) * x.T.clip(0, 1))
+class WarpedKernel:
+    """For a stack of one, with the methods of `kernels.Kernel` that sample paths need."""
+
+    def __init__(self, warps: Warps, basis: Array) -> None:
+        self._warps, self.basis, self._grown = warps, basis, warps.inputs(basis).grown
+
+    def values(self, points: Array) -> Array:
+        grown = self._warps.inputs(points).grown
+        return product_kernel.correlations(grown, self._grown, self._warps.shares, False, False)[0][0]
+
+    def weighted_sum(self, points: Array, weights: Array) -> tuple[Array, Array]:
+        inputs = self._warps.inputs(points)
+        arguments = inputs.grown, self._grown, self._warps.shares, False
+        k, bells = product_kernel.correlations(*arguments, True)
+        by_u = product_kernel.pullback(*arguments, bells, k * weights)[0]
+        return np.vecdot(k[0], weights), (by_u * inputs.slopes())[0].T
+
+    def coordinates(self, points: Array) -> tuple[Array, Array]:
+        inputs = self._warps.inputs(points)
+        return inputs.u[0].T.copy(), inputs.slopes()[0].T
+
+    def frequencies(self, normals: Array, rng: np.random.Generator) -> Array:
+        return product_kernel.frequencies(self._warps.shares[0], normals, rng)
 
 
-def _whitener(correlation: Array, nugget: float) -> Array:
-    """L⁻¹, where LLᵀ = k + g I, from the lower triangle of k."""
-    return triangular.invert_lower(factorize(correlation, 1.0, nugget).T)
-
-
-def _profile(whiteners: Array, z: Array) -> tuple[Array, Array, Array]:
-    """The most likely c and v (B × 1 each), and α = (k + g I)⁻¹(z − c) (B × n)."""
-    ones, white = whiteners.sum(axis=2), (whiteners @ z[..., None])[..., 0]
-    constant = (np.vecdot(ones, white) / np.vecdot(ones, ones))[:, None]
-    white -= constant * ones
-    variance = (np.vecdot(white, white)[:, None] + _LEAST_SQUARES) / z.shape[1]
-    return constant, variance, (white[:, None] @ whiteners)[:, 0]
-
-
-def negative_log_likelihood(theta: Array, x: Array, t: Array) -> tuple[Array, Array]:
-    """B values, up to a constant, and their gradients in θ, for inputs x (n × d) and scaled values t (B × n).
-
-    The value is ½ n log v + ½ log|k + g I| − Σ log dz/dt.
-    """
-    fitted, inside, n = Parameters(theta), _inside(x), len(x)
-    (u, rest, tail), z, bend = fitted.warp(inside), fitted.squeeze(t), fitted.bend
-    k, bells = product_kernel.correlations(u, u, fitted.shares, True, True)
-    whiteners = np.array([_whitener(*each) for each in zip(k, fitted.nugget)])
-    _, variance, alpha = _profile(whiteners, z)
-    log_slopes = n * np.log(np.expm1(bend) / bend) - bend * z.sum(axis=1, keepdims=True)
-    values = (n / 2 * np.log(variance) - log_slopes)[:, 0] - np.log(whiteners.diagonal(0, 1, 2)).sum(axis=1)
-
-    # The value's derivative in k is half of (k + g I)⁻¹ − ααᵀ/v.
-    residual = np.array([lapack.dlauum(whitener.T, overwrite_c=1)[0].T for whitener in whiteners])
-    residual -= alpha[..., None] * (alpha / variance)[:, None]
-    by_nugget = fitted.nugget * np.trace(residual, 0, 1, 2) / 2
-    residual *= k
-    residual *= np.tri(n)
-    by_u, by_shares = product_kernel.pullback(u, u, fitted.shares, True, bells, residual)
-    by_shares = fitted.shares * (by_shares - (by_shares * fitted.shares).sum(axis=1, keepdims=True))
-    by_tail = -by_u * tail * fitted.b
-    by_a = -fitted.a[..., 0] * np.vecdot(by_tail, (1 / rest - 1) * np.log(inside))
-    blocks = -np.vecdot(by_u, u), by_shares.sum(axis=1), by_shares[:, 1], by_a, np.vecdot(by_tail, np.log(rest))
-    rise = t * np.exp(bend * (1 - z))  # d(λz)/dλ
-    by_bend = np.vecdot(alpha / variance, (rise - z) / bend) + rise.sum(axis=1)
-    by_bend += n * (1 / bend + 1 / np.expm1(-bend))[:, 0]
-    return values, np.column_stack([*blocks, by_nugget, by_bend])
+class WarpedProcess(NamedTuple):
+    kernel: WarpedKernel
+    posterior: Posterior
 
 
 class WarpedProcesses:
-    """The posteriors of z, given θ, inputs x (n × d) and scaled values t (B × n)."""
+    """The posteriors of z, given inputs x (n × d) and scaled values t (B × n).
 
-    def __init__(self, theta: Array, x: Array, t: Array) -> None:
-        self.fitted = fitted = Parameters(theta)
-        self._u = fitted.warp(_inside(x))[0]
-        k = product_kernel.correlations(self._u, self._u, fitted.shares, True, False)[0]
-        self._whiteners = np.array([_whitener(*each) for each in zip(k, fitted.nugget)])
-        self._constant, self.variance, self._alpha = _profile(self._whiteners, fitted.squeeze(t))
+    More rows than `capacity` are summed up at a basis of that size. Up to half of it goes to the rows in `focus`.
+    """
+
+    def __init__(self, warps: Warps, x: Array, t: Array, capacity: int, focus: Indices | None = None) -> None:
+        self.warps, self._summed_up, self._capacity = warps, len(x) > capacity, capacity
+        grown, z = warps.inputs(x).grown, warps.squeeze(t)
+        if self._summed_up:
+            rows, evidence = zip(*[self._summary(grown[:, [b]], z[b], b, focus) for b in range(len(z))])
+            self._hold([x[each] for each in rows], [grown[:, b][..., each] for b, each in enumerate(rows)])
+        else:
+            k = product_kernel.correlations(grown, grown, warps.shares, True, False)[0]
+            evidence = tuple(map(Evidence.observed, k, z, warps.nugget))
+            self._hold([x] * len(z), list(grown.swapaxes(0, 1)))
+        self.posteriors = [Posterior.given(each) for each in evidence]
+
+    def _summary(self, grown: Array, z: Array, b: int, focus: Indices | None) -> tuple[Indices, Evidence]:
+        def correlate(first: Indices, second: Indices) -> Array:
+            points, basis = grown.take(first, axis=3), grown.take(second, axis=3)
+            return product_kernel.correlations(points, basis, self.warps.shares[[b]], False, False)[0][0]
+
+        basis = Basis(correlate, len(z), self.warps.nugget[b], self._capacity)
+        basis.grow(self._capacity // 2)
+        basis.grow(self._capacity, focus)
+        basis.grow(self._capacity)
+        return basis.rows, basis.evidence(z)
+
+    def _hold(self, bases: list[Array], grown: list[Array]) -> None:
+        """Each output's m × d basis, and its 3 × d × m warped form. In the stack, shorter ones are padded."""
+        self._bases = bases
+        self._grown = np.ones((3, len(bases), bases[0].shape[1], max(map(len, bases))))
+        for b, each in enumerate(grown):
+            self._grown[:, b, :, : len(bases[b])] = each
+
+    def each(self) -> list[WarpedProcess]:
+        kernels = [WarpedKernel(self.warps.single(b), basis) for b, basis in enumerate(self._bases)]
+        return list(map(WarpedProcess, kernels, self.posteriors))
+
+    def mean(self, points: Array) -> Array:
+        """μ at p × d points, B × p."""
+        mean = np.empty((len(self.posteriors), len(points)))
+        for rows in self._chunks(points, 1):
+            for b, (posterior, k) in enumerate(self._correlations(points[rows])):
+                mean[b, rows] = posterior.mean(k)
+        return mean
 
     def predict(self, points: Array) -> tuple[Array, Array]:
-        """μ and σ at p × d points, each B × p."""
-        u = self.fitted.warp(_inside(points))[0]
-        return self._moments(product_kernel.correlations(u, self._u, self.fitted.shares, False, False)[0])[:2]
+        """μ and σ, each B × p."""
+        mean, std = np.empty((2, len(self.posteriors), len(points)))
+        for rows in self._chunks(points, 1):
+            for b, (posterior, k) in enumerate(self._correlations(points[rows])):
+                mean[b, rows], std[b, rows] = (
+                    posterior.mean(k),
+                    posterior.deviation(posterior.whiten(k), _LEAST_VARIANCE),
+                )
+        return mean, std
 
     def gradients(self, points: Array) -> tuple[Array, Array, Array, Array]:
-        """μ and σ (B × p each), ∇μ and ∇σ (B × d × p each)."""
-        fitted, inside = self.fitted, _inside(points)
-        u, rest, tail = fitted.warp(inside)
-        k, bells = product_kernel.correlations(u, self._u, fitted.shares, False, True)
-        mean, std, white = self._moments(k)
-        slope = (1 - 2 * _MARGIN) * fitted.a * fitted.b * tail * (1 / rest - 1) / inside
-        by_mean, by_std = (
-            slope * product_kernel.pullback(u, self._u, fitted.shares, False, bells, k * weights)[0]
-            for weights in (self._alpha[:, None], (white @ self._whiteners) * (-self.variance / std)[..., None])
-        )
+        """μ and σ (B × p each), ∇μ and ∇σ (B × d × p each), where ∇σ = −v (C⁻¹k)ᵀ∇k / σ."""
+        mean, std = np.empty((2, len(self.posteriors), len(points)))
+        by_mean, by_std = np.empty((2, len(self.posteriors), *points.shape[::-1]))
+        for rows in self._chunks(points, points.shape[1]):
+            inputs = self.warps.inputs(points[rows])
+            arguments, slopes = (inputs.grown, self._grown, self.warps.shares, False), inputs.slopes()
+            stack, bells = product_kernel.correlations(*arguments, True)
+            for_mean, for_std = np.zeros((2, *stack.shape))
+            for b, posterior in enumerate(self.posteriors):
+                k = stack[b, :, : (m := len(posterior.weights))]
+                white = posterior.whiten(k)
+                mean[b, rows], std[b, rows] = posterior.mean(k), posterior.deviation(white, _LEAST_VARIANCE)
+                for_mean[b, :, :m] = posterior.weights
+                for_std[b, :, :m] = posterior.solve(white) * (-posterior.variance / std[b, rows, None])
+            by_mean[..., rows] = slopes * product_kernel.pullback(*arguments, bells, stack * for_mean)[0]
+            by_std[..., rows] = slopes * product_kernel.pullback(*arguments, bells, stack * for_std)[0]
         return mean, std, by_mean, by_std
 
-    def _moments(self, k: Array) -> tuple[Array, Array, Array]:
-        white = k @ self._whiteners.mT
-        left = np.maximum(1 - np.vecdot(white, white), LEAST_NUGGET / 100)
-        return self._constant + np.vecdot(k, self._alpha[:, None]), np.sqrt(self.variance * left), white
+    def _chunks(self, points: Array, numbers_per_pair: int) -> list[slice]:
+        size = max(8, _MOST_NUMBERS // (len(self.posteriors) * self._grown.shape[3] * numbers_per_pair))
+        return [slice(first, first + size) for first in range(0, len(points), size)]
+
+    def _correlations(self, points: Array) -> list[tuple[Posterior, Array]]:
+        """Each posterior with its p × m correlations."""
+        grown = self.warps.inputs(points).grown
+        stack = product_kernel.correlations(grown, self._grown, self.warps.shares, False, False)[0]
+        return [(posterior, k[:, : len(posterior.weights)]) for posterior, k in zip(self.posteriors, stack)]
 
     def pinned(self, points: Array) -> Self:
-        """These processes after observing their own means at p × d points without noise. L⁻¹ grows by p rows."""
-        u, n, pinned = self.fitted.warp(_inside(points))[0], self._u.shape[2], copy(self)
-        pinned._u = np.concatenate([self._u, u], axis=2)
-        k = product_kernel.correlations(u, pinned._u, self.fitted.shares, False, False)[0]
-        white = k[..., :n] @ self._whiteners.mT
-        corners = np.array([_whitener(each, LEAST_NUGGET) for each in k[..., n:] - white @ white.mT])
-        pinned._whiteners = np.zeros((len(k), k.shape[2], k.shape[2]))
-        pinned._whiteners[:, :n, :n] = self._whiteners
-        pinned._whiteners[:, n:] = np.concatenate([-corners @ white @ self._whiteners, corners], axis=2)
-        pinned._alpha = np.hstack([self._alpha, np.zeros((len(k), len(points)))])
+        """These processes after observing their own means at p × d points without noise.
+
+        A summary stays small: of very many points it takes those where it is least certain.
+        """
+        if self._summed_up and len(points) > self._capacity // 2:
+            doubt = self.predict(points)[1] / np.sqrt([[each.variance] for each in self.posteriors])
+            points = points[np.argsort(-doubt.max(axis=0), kind="stable")[: self._capacity // 2]]
+        grown, pinned = self.warps.inputs(points).grown, copy(self)
+        among = product_kernel.correlations(grown, grown, self.warps.shares, True, False)[0]
+        pinned.posteriors = [
+            posterior.believing(posterior.whiten(k), each, LEAST_NUGGET)
+            for (posterior, k), each in zip(self._correlations(points), among)
+        ]
+        longer = [np.dstack([self._grown[:, b, :, : len(basis)], grown[:, b]]) for b, basis in enumerate(self._bases)]
+        pinned._hold([np.vstack([basis, points]) for basis in self._bases], longer)
         return pinned

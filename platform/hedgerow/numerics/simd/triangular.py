@@ -33,23 +33,33 @@ def products(matrix: Array, i: int, rows: Array, start: int, stop: int) -> tuple
     return a, b, c, d
 
 
-@compiled("f8[:,::1](f8[:,::1])", error_model="numpy")
 def invert_lower(lower: Array) -> Array:
-    """L⁻¹, by forward substitution on WIDTH columns at a time: z_i = (Σ_{k<i} L_ik z_k − e_i) / −L_ii."""
-    n = len(lower)
-    inverse, solved = np.zeros((n, n)), aligned_rows(n)
-    for start in range(0, n, WIDTH):
-        for i in range(start, n, ROWS):
-            summed = i if i + ROWS <= n else start  # a last, short group goes row by row
-            a, b, c, d = products(lower, i, solved, start, summed)
-            for row in range(i, min(i + ROWS, n)):
-                total, a, b, c = a, b, c, d
-                for k in range(np.uintp(summed), np.uintp(row)):
-                    total = multiply_add(spread(lower[row, k]), load(solved, k), total)
-                store(solved, row, multiply_add(total, spread(-1 / lower[row, row]), spread(0.0)))
-                if row < start + WIDTH:
-                    solved[row, row - start] = 1 / lower[row, row]
-        for row in range(start, n):
-            for lane in range(min(WIDTH, n - start)):
-                inverse[np.uintp(row), np.uintp(start + lane)] = solved[np.uintp(row), lane]
+    """L⁻¹ of an n × n lower triangular L, whose upper triangle is not read."""
+    inverse = np.zeros(lower.shape)
+    _invert(lower, inverse)
     return inverse
+
+
+@compiled("void(f8[:,::1], f8[:,::1])", error_model="numpy")
+def _invert(lower: Array, inverse: Array) -> None:
+    """Forward substitution on a strip of WIDTH columns at a time: z_i = (Σ_{k<i} L_ik z_k − e_i) / −L_ii.
+
+    A strip is zero above its first column's row. Below, its rows go in groups of ROWS, which share the costly sums
+    over all the rows above the group.
+    """
+    n = len(lower)
+    strip = aligned_rows(n)  # n × WIDTH
+    for column in range(0, n, WIDTH):
+        for group in range(column, n, ROWS):
+            summed = group if group + ROWS <= n else column  # a last, short group has no shared sums
+            first, second, third, fourth = products(lower, group, strip, column, summed)
+            for row in range(group, min(group + ROWS, n)):
+                total, first, second, third = first, second, third, fourth  # take this row's sum off the queue
+                for k in range(np.uintp(summed), np.uintp(row)):
+                    total = multiply_add(spread(lower[row, k]), load(strip, k), total)
+                store(strip, row, multiply_add(total, spread(-1 / lower[row, row]), spread(0.0)))
+                if row < column + WIDTH:  # e_i has its 1 in this strip
+                    strip[row, row - column] = 1 / lower[row, row]
+        for row in range(column, n):
+            for lane in range(min(WIDTH, n - column)):
+                inverse[np.uintp(row), np.uintp(column + lane)] = strip[np.uintp(row), lane]

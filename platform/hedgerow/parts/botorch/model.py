@@ -11,14 +11,17 @@ import torch
 from botorch.exceptions import BotorchWarning
 from botorch.fit import fit_gpytorch_mll
 from botorch.models import ModelListGP, SingleTaskGP
+from botorch.models.deterministic import MatheronPathModel
+from botorch.models.transforms.input import InputTransform
 from gpytorch.likelihoods import FixedNoiseGaussianLikelihood
 from gpytorch.mlls import ExactMarginalLogLikelihood, SumMarginalLogLikelihood
 from gpytorch.models import ExactGP
 from torch import Tensor
 
-from hedgerow.contracts.surrogate import Model
+from hedgerow.contracts.surrogate import Model, SamplePaths
 from hedgerow.errors import InputError
-from hedgerow.numerics.arrays import Array
+from hedgerow.numerics.arrays import Array, Indices
+from hedgerow.numerics.gp.categories import Categories
 
 _CHUNK = 256  # points per posterior, whose cost may grow with their square
 
@@ -37,9 +40,29 @@ def quietly() -> Iterator[list[warnings.WarningMessage]]:
             warnings.warn_explicit(each.message, each.category, each.filename, each.lineno)
 
 
-def independent_gps(x: Tensor, gains: Tensor) -> Any:
+class OneHot(InputTransform):
+    """Gives each choice a column of its own, so that any two lie equally far apart. Twice is the same as once."""
+
+    transform_on_train = transform_on_eval = transform_on_fantasize = True
+
+    def __init__(self, categories: Categories) -> None:
+        super().__init__()
+        variables, levels, self._height = categories.spread_out()
+        self._n_variables, self.variables = len(categories.choices), torch.tensor(variables)
+        self._levels, self._counts = torch.tensor(levels), torch.tensor(categories.choices[variables])
+
+    def transform(self, X: Tensor) -> Tensor:
+        if X.shape[-1] != self._n_variables:  # joint entropy search passes inputs that it has transformed itself
+            return X
+        wide = X[..., self.variables]
+        taken = torch.minimum((wide * self._counts).floor().clamp_min(0), self._counts - 1) == self._levels
+        return torch.where(self._counts > 0, self._height * taken.to(X), wide)
+
+
+def independent_gps(x: Tensor, gains: Tensor, choices: Indices | None = None) -> Any:
     """BoTorch's default model. Its single-objective acquisition functions want a lone GP rather than a list."""
-    gps = [SingleTaskGP(x, column) for column in gains.split(1, dim=1)]
+    encoding = None if choices is None else OneHot(Categories(choices, x.shape[1]))
+    gps = [SingleTaskGP(x, column, input_transform=encoding) for column in gains.split(1, dim=1)]
     return ModelListGP(*gps) if len(gps) > 1 else gps[0]
 
 
@@ -81,6 +104,24 @@ class BotorchModel(Model):
         with quietly(), torch.no_grad():
             believing = _conditioned(self.maximizing, torch.tensor(points), torch.tensor(-mean))
         return BotorchModel(believing, np.vstack([self.x, points]), np.vstack([self.y, mean]))
+
+    def paths(self, count: int, rng: np.random.Generator) -> SamplePaths:
+        """BoTorch draws them for GPyTorch models with RBF and Matérn kernels."""
+        with quietly(), torch.no_grad():
+            drawn = MatheronPathModel(self.maximizing, torch.Size([count]), seed=int(rng.integers(2**63)))
+
+        def values(points: Array) -> Array:
+            with quietly(), torch.no_grad():
+                return -drawn(torch.tensor(points)).reshape(count, len(points), self.y.shape[1]).numpy()
+
+        def with_gradients(points: Array) -> tuple[Array, Array]:
+            inputs = torch.tensor(points).repeat(count, 1, 1).requires_grad_()  # a copy for each path
+            with quietly(), torch.enable_grad():
+                losses = -drawn(inputs)
+                slopes = [torch.autograd.grad(each, inputs, retain_graph=True)[0] for each in losses.sum(dim=(0, 1))]
+            return losses.detach().numpy(), np.stack(slopes, axis=2)
+
+        return SamplePaths(values, with_gradients)
 
     def noise(self) -> Array:
         with quietly(), torch.no_grad():

@@ -2,31 +2,22 @@
 
 import copy
 import math
-from dataclasses import replace
 
 import torch
 from botorch.models.transforms import Standardize
 
 from hedgerow.contracts.surrogate import Model
 from hedgerow.numerics.arrays import Array
-from hedgerow.numerics.gp.posterior import GaussianProcess
 from hedgerow.parts.botorch.model import BotorchModel
 from hedgerow.parts.surrogates.gp import GpModel
 
 
 def rescaled(model: Model, origin: Array, unit: Array) -> Model | None:
     """The model of (y − origin) / unit, or None for one that does not standardise its outputs itself."""
+    model = model.plain()
     if isinstance(model, GpModel):
-        return GpModel([_process(*each) for each in zip(model.processes, origin, unit)])
+        return GpModel([process.rescaled(*each) for process, *each in zip(model.processes, origin, unit)])
     return _botorch(model, origin, unit) if isinstance(model, BotorchModel) else None
-
-
-def _process(process: GaussianProcess, origin: float, unit: float) -> GaussianProcess:
-    old = process.hyperparameters
-    new = replace(
-        old, variance=old.variance / unit**2, noise=old.noise / unit**2, constant=(old.constant - origin) / unit
-    )
-    return GaussianProcess(process.x, (process.y - origin) / unit, new)
 
 
 def _botorch(model: BotorchModel, origin: Array, unit: Array) -> BotorchModel | None:

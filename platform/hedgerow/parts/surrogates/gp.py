@@ -7,13 +7,16 @@ import numpy as np
 from pydantic import Field
 
 from hedgerow import numerics
-from hedgerow.contracts.surrogate import Model, Surrogate, output_scale
+from hedgerow.contracts.surrogate import Model, SamplePaths, Surrogate, output_scale
 from hedgerow.numerics.arrays import Array, Indices, packed
+from hedgerow.numerics.gp.categories import Categories
+from hedgerow.parts.surrogates.refits import MANY_ROWS, refit, sample_rows
 
 if TYPE_CHECKING:
-    from hedgerow.numerics.gp.posterior import GaussianProcess
+    from hedgerow.numerics.gp.process import GaussianProcess
 
 _LIMIT = math.log(1e6)  # every hyperparameter stays within 10^±6
+_MOST_FITTED_ROWS, _MOST_STEPS_ON_MANY = 800, 50
 
 
 class GpModel(Model):
@@ -41,8 +44,16 @@ class GpModel(Model):
         return mean, std, d_mean, d_std
 
     def believe(self, points: Array) -> "GpModel":
-        x, y = np.vstack([self.x, points]), np.vstack([self.y, self.mean(points)])
-        return GpModel([numerics.GaussianProcess(x, y[:, m], p.hyperparameters) for m, p in enumerate(self.processes)])
+        return GpModel([process.believe(points) for process in self.processes])
+
+    def paths(self, count: int, rng: np.random.Generator) -> SamplePaths:
+        drawn = [numerics.Paths(process, count, rng) for process in self.processes]
+
+        def with_gradients(points: Array) -> tuple[Array, Array]:
+            values, gradients = zip(*[each.every_gradient(points) for each in drawn])
+            return np.stack(values, axis=2), np.stack(gradients, axis=2)
+
+        return SamplePaths(lambda points: np.stack([each(points).T for each in drawn], axis=2), with_gradients)
 
     def noise(self) -> Array:
         return np.array([process.hyperparameters.noise for process in self.processes])
@@ -56,7 +67,9 @@ def _by_objective(arrays: Any) -> Array:
 class Gp(Surrogate):
     """Exact Gaussian process. The defaults are those of BoTorch's SingleTaskGP."""
 
-    requires = ("hedgerow.numerics.gp.likelihood", "hedgerow.numerics.search.lbfgs")
+    version = 2
+    requires = ("hedgerow.numerics.GaussianProcess", "hedgerow.numerics.Likelihood", "hedgerow.numerics.minimize_each")
+    takes_choices = True
 
     kernel: Literal["rbf", "matern"] = Field("rbf", description="RBF or Matérn 5/2")
     ard: bool = Field(True, description="One lengthscale per variable")
@@ -68,79 +81,83 @@ class Gp(Surrogate):
     normalize: bool = Field(True, description="Measure distances in the unit cube instead of native units")
     restarts: int = Field(0, ge=0, le=1000, description="Random starts added whenever the fit starts afresh")
 
-    def fit(self, x: Array, y: Array, bounds: Array, warm: Any, rng: np.random.Generator) -> tuple[Model, Any]:
-        """Starts from the last round's optimum. That may go stale, so fresh starts join it whenever the data have
-        grown by a fifth or by 25 points since they last did."""
-        n, (low, high) = len(x), bounds
-        afresh = warm is None or n >= min(1.2 * warm["afresh_at"], warm["afresh_at"] + 25)
+    def fit(
+        self, x: Array, y: Array, bounds: Array, warm: Any, rng: np.random.Generator, choices: Indices | None = None
+    ) -> tuple[Model, Any]:
+        (n, d), categories = x.shape, Categories(choices, x.shape[1])
         centres, scales = (y.mean(axis=0), output_scale(y)) if self.standardize else np.outer([0, 1], [1] * y.shape[1])
-        widths = np.ones(len(low)) if self.normalize else high - low
-        loss = _Loss(self, x * widths, (y - centres) / scales)
-        starts = loss.fresh_starts(rng) if afresh else np.empty((y.shape[1], 0, len(loss.free)))
-        if warm is not None:
-            starts = np.hstack([np.array(warm["optima"])[:, None], starts])
-        optima, constants = loss.minimize(starts)
+        widths = np.where(categories.ordered & (bounds[1] > bounds[0]) & (not self.normalize), bounds[1] - bounds[0], 1)
+        free = _Free(self, categories)
+
+        def search(last: Array | None, afresh: bool) -> Array:
+            rows = sample_rows(n, min(MANY_ROWS + 8 * d, _MOST_FITTED_ROWS), rng)
+            loss = _Loss(self, free, categories.coded(x[rows]) * widths, (y[rows] - centres) / scales, categories)
+            starts = ([] if last is None else [last[:, None]]) + ([loss.fresh_starts(rng)] if afresh else [])
+            return loss.minimize(np.hstack(starts), _MOST_STEPS_ON_MANY if n > MANY_ROWS else 200)
+
+        optima, warm = refit(n, warm, search, most_growth=25)
         processes = []
-        for m, (parameters, scale) in enumerate(zip(np.exp(loss.expand(optima)), scales)):
-            variance, noise = parameters[-2:] * scale**2
-            constant = centres[m] + scale * constants[m]
-            fitted = numerics.Hyperparameters(parameters[:-2] / widths, variance, noise, constant, loss.matern)
-            processes.append(numerics.GaussianProcess(x, packed(y[:, m]), fitted))
-        return GpModel(processes), {"optima": optima.tolist(), "afresh_at": n if afresh else warm["afresh_at"]}
+        for values, parameters, centre, scale in zip(y.T, np.exp(free.expand(optima)), centres, scales):
+            lengthscales, (variance, noise) = parameters[:-2] / widths, parameters[-2:] * scale**2
+            fitted = numerics.Hyperparameters(lengthscales, variance, noise, centre, self.kernel == "matern", choices)
+            processes.append(numerics.GaussianProcess(x, packed(values), fitted, self.mean == "constant"))
+        return GpModel(processes), warm
+
+
+class _Free:
+    """The k hyperparameters that are learnt, among θ = log(ℓ_1 … ℓ_d, variance, noise)."""
+
+    def __init__(self, spec: Gp, categories: Categories) -> None:
+        d = len(categories.choices)
+        identity = np.eye(d + 2)
+        lengthscales = identity[:d][categories.choices != 1] if spec.ard else identity[:d].sum(axis=0, keepdims=True)
+        self.spread = np.vstack([lengthscales, identity[d:][[spec.output_scale, spec.noise is None]]])  # k × (d + 2)
+        self.fixed = identity[-1] * math.log(spec.noise or 1)
+
+    def each(self, lengthscale: float, variance: float, noise: float) -> Array:
+        """k values, from one for each kind."""
+        return np.array([lengthscale] * (len(self.fixed) - 2) + [variance, noise])[self.spread.argmax(axis=1)]
+
+    def expand(self, free: Array) -> Array:
+        return free @ self.spread + self.fixed
 
 
 class _Loss:
-    """Each objective's negative log posterior per observation, over the k free ones of θ = log(ℓ, variance, noise)."""
+    """Each objective's negative log posterior per observation, over the free hyperparameters."""
 
-    def __init__(self, spec: Gp, x: Array, y: Array) -> None:
-        from hedgerow.numerics.gp.likelihood import Likelihood
-
-        self.n, d = x.shape
-        self.restarts, self.matern = spec.restarts, spec.kernel == "matern"
-        self.likelihoods = [Likelihood(x, column, self.matern, spec.mean == "constant") for column in y.T]
-        identity = np.eye(d + 2)
-        lengthscales = identity[:d] if spec.ard else identity[:d].sum(axis=0, keepdims=True)
-        self.free = np.vstack([lengthscales, identity[d:][[spec.output_scale, spec.noise is None]]])  # k × (d + 2)
-        self.fixed = identity[-1] * math.log(spec.noise or 1)
-
-        def per_free(lengthscale: float, variance: float, noise: float) -> Array:
-            return np.array([lengthscale] * d + [variance, noise])[self.free.argmax(axis=1)]
-
+    def __init__(self, spec: Gp, free: _Free, x: Array, y: Array, categories: Categories) -> None:
+        self.n, self.free, self.restarts = len(x), free, spec.restarts
+        options = spec.kernel == "matern", spec.mean == "constant", categories.caps
+        self.likelihoods = [numerics.Likelihood(x, column, *options) for column in y.T]
         # ℓ ~ LogNormal(√2 + ½ ln d, √3) and noise ~ LogNormal(−4, 1) (Hvarfner et al., 2024); the variance has none.
-        self.location = per_free(math.sqrt(2) + math.log(d) / 2, 0, -4)
-        self.precision = per_free(1 / 3, 0, 1) * spec.priors
+        typical = math.sqrt(2) + math.log(categories.n_free) / 2
+        self.location, self.precision = free.each(typical, 0, -4), free.each(1 / 3, 0, 1) * spec.priors
         self.has_prior = 1.0 * (self.precision > 0)
-        floors = per_free(math.log(0.025), -_LIMIT, math.log(1e-4)) if spec.priors else -_LIMIT
-        self.bounds = floors, _LIMIT
+        self.floors = free.each(math.log(0.025), -_LIMIT, math.log(1e-4)) if spec.priors else -_LIMIT
         # The priors' modes, in the units of the data.
-        width = 1.0 if spec.normalize else np.ptp(x, axis=0).max() or 1.0
-        lengthscale = self.location[0] - 3 + math.log(width)
-        self.modes = np.array([per_free(lengthscale, math.log(power or 1), -5) for power in np.mean(y**2, axis=0)])
+        width = 1.0 if spec.normalize else np.minimum(np.ptp(x, axis=0), categories.caps).max() or 1.0
+        lengthscale = typical - 3 + math.log(width)
+        self.modes = np.array([free.each(lengthscale, math.log(power or 1), -5) for power in np.mean(y**2, axis=0)])
 
     def fresh_starts(self, rng: np.random.Generator) -> Array:
         """M × (1 + restarts) × k."""
-        shifts = rng.uniform(-3, 3, (len(self.modes), 1 + self.restarts, len(self.free)))
+        shifts = rng.uniform(-3, 3, (len(self.modes), 1 + self.restarts, self.modes.shape[1]))
         shifts[:, 0] = 0
         return self.modes[:, None] + shifts
 
-    def expand(self, free: Array) -> Array:
-        return free @ self.free + self.fixed
-
-    def minimize(self, starts: Array) -> tuple[Array, list[float]]:
-        """The best optima (M × k) from M × s × k starts, which all advance in step, and the M constant means there."""
+    def minimize(self, starts: Array, steps: int) -> Array:
+        """The best optima (M × k) from M × s × k starts, which all advance in step."""
         objectives, each, k = starts.shape
-        constants = {}
 
         def loss(points: Array, which: Indices) -> tuple[Array, Array]:
             """With t = log v, a log-normal prior on v adds t + (t − location)² · precision / 2."""
-            values, gradients = np.empty(len(points)), np.empty((len(points), len(self.fixed)))
-            for i, (m, theta) in enumerate(zip((which // each).tolist(), self.expand(points))):
-                values[i], gradients[i], constants[m, theta.tobytes()] = self.likelihoods[m](theta)
+            values, gradients = np.empty(len(points)), np.empty((len(points), len(self.free.fixed)))
+            for i, (m, theta) in enumerate(zip((which // each).tolist(), self.free.expand(points))):
+                values[i], gradients[i], _ = self.likelihoods[m](theta)
             offset = points - self.location
             pull = self.precision * offset
             values += points @ self.has_prior + 0.5 * np.vecdot(offset, pull)
-            return values / self.n, (gradients @ self.free.T + self.has_prior + pull) / self.n
+            return values / self.n, (gradients @ self.free.spread.T + self.has_prior + pull) / self.n
 
-        found, values = numerics.minimize_each(loss, starts.reshape(-1, k), *self.bounds, value_tolerance=1e-7)
-        optima = found.reshape(starts.shape)[range(objectives), values.reshape(objectives, each).argmin(axis=1)]
-        return optima, [constants[m, theta.tobytes()] for m, theta in enumerate(self.expand(optima))]
+        found, values = numerics.minimize_each(loss, starts.reshape(-1, k), self.floors, _LIMIT, steps, 1e-7)
+        return found.reshape(starts.shape)[range(objectives), values.reshape(objectives, each).argmin(axis=1)]

@@ -4,20 +4,23 @@ import math
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
+import moocore
 import numpy as np
 from pydantic import Field
 
 from hedgerow import numerics
-from hedgerow.contracts.surrogate import Model, Surrogate
+from hedgerow.contracts.surrogate import Model, SamplePaths, Surrogate
 from hedgerow.numerics.arrays import Array, Indices
+from hedgerow.numerics.gp.categories import Categories
+from hedgerow.parts.surrogates.refits import MANY_ROWS, refit, sample_rows
 
 if TYPE_CHECKING:
     from hedgerow.numerics.gp.warped import WarpedProcesses
 
-_FITTED_POINTS = 250  # θ is fitted to a sample of this size; the posterior holds all points
+_FITTED_ROWS, _MOST_FITTED_ROWS = 250, 500  # θ is fitted to a sample, which is larger with many variables
+_MOST_HELD_ROWS = 1024
 _FRESH_STEPS, _WARM_STEPS = 50, 15
 _MOST_EXPONENT = 30.0  # keeps the tails of unwarped predictions finite
-_CLIFF = 50
 _FREEDOM = 4  # of the prior's Student t, whose heavy tails let clear evidence overrule it
 
 
@@ -30,6 +33,9 @@ class WarpedModel(Model):
     processes: "WarpedProcesses"
     low: Array  # M × 1: y = low + span · t
     span: Array
+
+    def mean(self, points: Array) -> Array:
+        return (self.low + self._unwarp(self.processes.mean(points))[0]).T
 
     def predict(self, points: Array) -> tuple[Array, Array]:
         mean, std = self.processes.predict(points)
@@ -50,7 +56,7 @@ class WarpedModel(Model):
 
     def _unwarp(self, z: Array) -> tuple[Array, Array]:
         """y − low and dy/dz, for … × M × p values z."""
-        bend = self.processes.fitted.bend
+        bend = self.processes.warps.bend
         unit, growth = self.span / np.expm1(bend), np.expm1(np.minimum(bend * z, _MOST_EXPONENT))
         return unit * growth, unit * bend * (1 + growth)
 
@@ -59,77 +65,97 @@ class WarpedModel(Model):
         x, y = np.vstack([self.x, points]), np.vstack([self.y, self.mean(points)])
         return replace(self, x=x, y=y, processes=self.processes.pinned(points))
 
+    def paths(self, count: int, rng: np.random.Generator) -> SamplePaths:
+        """Drawn before unwarping, so they keep the skew that `predict` leaves out."""
+        drawn = [numerics.Paths(process, count, rng) for process in self.processes.each()]
+
+        def values(points: Array) -> Array:
+            return (self.low + self._unwarp(np.stack([each(points).T for each in drawn], axis=1))[0]).mT
+
+        def with_gradients(points: Array) -> tuple[Array, Array]:
+            z, by_points = zip(*[each.every_gradient(points) for each in drawn])
+            rise, slopes = self._unwarp(np.stack(z, axis=1))
+            return (self.low + rise).mT, slopes.mT[..., None] * np.stack(by_points, axis=2)
+
+        return SamplePaths(values, with_gradients)
+
     def noise(self) -> Array:
         """At the median value."""
         processes = self.processes
-        slope = self._unwarp(processes.fitted.squeeze((np.median(self.y, axis=0)[:, None] - self.low) / self.span))[1]
-        return processes.fitted.nugget * (processes.variance * slope**2)[:, 0]
+        slope = self._unwarp(processes.warps.squeeze((np.median(self.y, axis=0)[:, None] - self.low) / self.span))[1]
+        return processes.warps.nugget * [each.variance for each in processes.posteriors] * slope[:, 0] ** 2
 
 
 class WarpedGp(Surrogate):
-    """Exact Gaussian process that learns input and output warps, roughness and how far its variables interact."""
+    """Gaussian process that learns input and output warps, roughness and how far its variables interact."""
 
-    requires = ("hedgerow.numerics.gp.warped", "hedgerow.numerics.search.lbfgs")
+    version = 2
+    requires = ("hedgerow.numerics.WarpedProcesses", "hedgerow.numerics.minimize_each")
+    max_points = 25_000
+    takes_choices = True
 
     additive: bool = Field(True, description="Learn how strongly variables interact; otherwise they all do fully")
     rough: bool = Field(True, description="Mix a Matérn 3/2 part into each variable's RBF kernel")
     warp_inputs: bool = Field(True, description="Learn a monotone warp of each variable")
     warp_outputs: bool = Field(True, description="Learn a logarithmic warp of each objective")
 
-    def fit(self, x: Array, y: Array, bounds: Array, warm: Any, rng: np.random.Generator) -> tuple[Model, Any]:
-        from hedgerow.numerics.gp.warped import WarpedProcesses, negative_log_likelihood
+    def fit(
+        self, x: Array, y: Array, bounds: Array, warm: Any, rng: np.random.Generator, choices: Indices | None = None
+    ) -> tuple[Model, Any]:
+        from hedgerow.numerics.gp.warps import Warps, negative_log_likelihood
 
-        (n, d), objectives = x.shape, y.shape[1]
-        y = np.column_stack([without_penalties(values, 2 * d + 2) for values in y.T])
+        (n, d), objectives, categories = x.shape, y.shape[1], Categories(choices, x.shape[1])
         low, span = y.min(axis=0)[:, None], np.ptp(y, axis=0)[:, None]
         varies = span > 1e-13 * np.abs(low)
         span = np.where(varies, span, np.maximum(np.abs(low), 1))
         t = (y.T - low) / span
-        prior = _Prior(self, d)
-        afresh = warm is None or n >= 1.2 * warm["afresh_at"]
-        starts = [] if warm is None else [warm["optima"]]
-        if afresh:
-            starts.append([prior.start] * objectives)
-        rows = np.sort(rng.permutation(n)[:_FITTED_POINTS])
 
-        def loss(theta: Array, which: Indices) -> tuple[Array, Array]:
-            values, gradients = negative_log_likelihood(theta, x[rows], t[which % objectives][:, rows])
-            penalties, pulls = prior(theta)
-            informed = varies[which % objectives]
-            return values * informed[:, 0] + penalties, gradients * informed + pulls
+        def search(last: Array | None, afresh: bool) -> Array:
+            prior = _Prior(self, categories)
+            starts = ([] if last is None else [last]) + ([np.tile(prior.start, (objectives, 1))] if afresh else [])
+            rows = sample_rows(n, min(max(_FITTED_ROWS, 6 * d), _MOST_FITTED_ROWS), rng)
 
-        found, values = numerics.minimize_each(
-            loss, np.concatenate(starts), prior.low, prior.high, _FRESH_STEPS if afresh else _WARM_STEPS, 1e-5, 1e-2
-        )
-        optima = found[values.reshape(-1, objectives).argmin(axis=0) * objectives + np.arange(objectives)]
-        model = WarpedModel(x, y, WarpedProcesses(optima, x, t), low, span)
-        return model, {"optima": optima.tolist(), "afresh_at": n if afresh else warm["afresh_at"]}
+            def loss(theta: Array, which: Indices) -> tuple[Array, Array]:
+                values, gradients = negative_log_likelihood(
+                    Warps(theta, categories), x[rows], t[which % objectives][:, rows]
+                )
+                penalties, pulls = prior(theta)
+                informed = varies[which % objectives]
+                return values * informed[:, 0] + penalties, gradients * informed + pulls
+
+            steps = _FRESH_STEPS if afresh else _WARM_STEPS
+            found, values = numerics.minimize_each(
+                loss, np.concatenate(starts), prior.low, prior.high, steps, 1e-5, 1e-2
+            )
+            return found[values.reshape(-1, objectives).argmin(axis=0) * objectives + np.arange(objectives)]
+
+        optima, warm = refit(n, warm, search)
+        capacity = min(max(MANY_ROWS, 24 * d), _MOST_HELD_ROWS)
+        focus = _best_rows(y, capacity) if n > capacity else None
+        processes = numerics.WarpedProcesses(Warps(optima, categories), x, t, capacity, focus)
+        return WarpedModel(x, y, processes, low, span), warm
 
 
-def without_penalties(values: Array, early: int) -> Array:
-    """n values, with those above a cliff lowered to its foot. A simulator's 1e10 for "invalid" would flatten the rest.
-
-    A cliff is a step of _CLIFF times the range below it. Three of the `early` values must lie below, or else a cluster
-    around the optimum would pass for the whole.
-    """
-    levels, first = np.unique(values), np.unique(values[:early])
-    cliffs = (np.diff(levels) / _CLIFF > levels[:-1] - levels[0]) & (np.searchsorted(first, levels[:-1], "right") >= 3)
-    return np.minimum(values, levels[cliffs.argmax()]) if cliffs.any() else values
+def _best_rows(y: Array, count: int) -> Indices:
+    """Whole fronts of n × M values, from the first on, until there are `count` rows. Searches need precision there."""
+    ranks = moocore.pareto_rank(y) if y.shape[1] > 1 else y[:, 0]
+    return np.flatnonzero(ranks <= np.sort(ranks)[count - 1])
 
 
 class _Prior:
     """Student's t over θ. Within a block, each value has a spread of its own and one that all d share, so that what
     most variables show carries over to the rest. A part that is turned off is held fixed by its bounds."""
 
-    def __init__(self, spec: WarpedGp, d: int) -> None:
+    def __init__(self, spec: WarpedGp, categories: Categories) -> None:
         from scipy.linalg import block_diag
 
-        from hedgerow.numerics.gp.warped import LEAST_NUGGET
+        from hedgerow.numerics.gp.warps import LEAST_NUGGET
 
+        d = len(categories.choices)
         warp = (d, 0, 0.3, 0, *((-3, 3) if spec.warp_inputs else (0, 0)))
         blocks = [  # size, location, own and shared spread, bounds
             (d, -0.5, 0.7, 1.0, math.log(0.01), math.log(30)),  # log ℓ
-            (d, math.log(4 / d), 1.5, 2.0, *((-14, 8) if spec.additive else (8, 8))),  # log S
+            (d, math.log(4 / categories.n_free), 1.5, 2.0, *((-14, 8) if spec.additive else (8, 8))),  # log S
             (d, -2.0, 1.5, 3.0, *((-16, 6) if spec.rough else (-30, -30))),  # log(R/S)
             warp,  # log a
             warp,  # log b
@@ -138,6 +164,7 @@ class _Prior:
         ]
         sizes, location, _, _, low, high = zip(*blocks)
         self.low, self.high = np.repeat(low, sizes), np.repeat(high, sizes)
+        self.low[d + categories.columns] = -14  # only their shares can say how much choices matter
         self.location = np.repeat(location, sizes).clip(self.low, self.high)
         self.start = self.location.copy()
         self.start[-2] = -6  # a search that starts without noise seldom finds any
