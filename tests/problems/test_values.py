@@ -194,7 +194,7 @@ for name in {NAMES}:
     problem = hedgerow.problem(name)
     problem.prepare()
     problem.measure(problem.space().bounds[:1]), problem.best_front(), problem.best_hypervolume()
-import hedgerow_problems.adapters, hedgerow_problems.function
+import hedgerow_problems.adapters.botorch, hedgerow_problems.adapters.pymoo, hedgerow_problems.function
 assert "torch" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", script], check=True)
