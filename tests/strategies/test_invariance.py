@@ -8,7 +8,7 @@ ROWS = 11
 # MOEE is stagnant or not by its last row, which therefore stays last. Optuna's samplers and pymoo's algorithms take
 # rows as a history or a population, whose order their random numbers index.
 MOVABLE_ROWS = {"moee": ROWS - 1, "optuna": 0, "pymoo": 0}
-MOVABLE_ROWS |= {"qmojes": 0, "jes": 0, "auto": 0}  # they draw by the rows of the model
+MOVABLE_ROWS |= {"qmojes": 0, "jes": 0}  # they draw by the rows of the model
 VARIANTS = [
     {"use": "moee", "threshold": 1},  # always stagnant, so that TOPSIS decides
     {"use": "usemo", "acquisition": "lcb"},

@@ -1,6 +1,7 @@
 """Strategies on mixed, constrained and finite spaces."""
 
 from dataclasses import replace
+from itertools import count
 
 import numpy as np
 import pytest
@@ -40,14 +41,15 @@ def play(name, space, x, rounds, q, stress=None, spec=None):
 def test_no_strategy_gives_an_illegal_or_repeated_point(name, case):
     strategy = Strategy.built(brief(name))
     limits = ["stress <= 0"] if case and "constraints" in strategy.abilities() else []
-    space, known = random_space(2 * BUILT_IN.index(name) + case, limits)
+    for seed in count(100 * BUILT_IN.index(name) + 50 * case):
+        space, known = random_space(seed, limits)
+        x = space.domain.design("sobol", 10, np.random.default_rng(0))
+        if len(x) == 10 and not space.domain.is_box:
+            break
     space = space.model_copy(update={"objectives": objectives(name)})
-    domain = space.domain
-    x = domain.design("sobol", 10, np.random.default_rng(0))
-    setting = Setting(domain.n_variables, len(space.objectives), 2, space.n_constraints, domain.is_box)
-    if len(x) < 10 or why_declined(strategy, setting):
-        assert len(x) < 10 or name not in NATIVE
-        pytest.skip("declined, or the space is too small")
+    if why_declined(strategy, Setting(x.shape[1], len(space.objectives), 2, space.n_constraints, is_box=False)):
+        assert name not in NATIVE
+        return
     x, fallbacks = play(name, space, x[:6], 2, 2, lambda x: x.mean(axis=1) - 0.5, strategy)
     assert_legal(space, known, space.to_native(x))
     assert pdist(x).min() >= 1e-6
