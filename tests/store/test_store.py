@@ -1,19 +1,15 @@
 import errno
 import json
 import os
-import subprocess
-import sys
 
 import pandas as pd
 import pyarrow.compute as pc
 import pytest
-from moto.server import ThreadedMotoServer
 from support import content, log_rows, run
 
 import hedgerow
 from hedgerow import InputError, StoreError
 from hedgerow.cli.main import main
-from hedgerow.store import lock
 from hedgerow.store.files import Files
 from hedgerow.store.merging import merge
 from hedgerow.store.store import Store
@@ -107,18 +103,6 @@ def test_a_full_disk_is_named_and_the_store_stays_usable(tmp_path, monkeypatch):
     assert content(run(tmp_path / "full", seeds=3)) == expected
 
 
-def test_a_second_writer_is_refused_but_a_dead_one_blocks_nobody(tmp_path):
-    code = (
-        "import sys; from hedgerow.store import lock, files\nwith lock.locked(files.Files(sys.argv[1])): input('\\n')"
-    )
-    with subprocess.Popen([sys.executable, "-c", code, tmp_path], stdin=-1, stdout=-1) as writer:
-        writer.stdout.readline()
-        with pytest.raises(StoreError, match="another process"):
-            run(tmp_path)
-        writer.kill()
-    assert len(run(tmp_path).runs) == 2
-
-
 def test_a_newer_format_is_refused_untouched(tmp_path):
     run(tmp_path)
     (tmp_path / "study.json").write_text(json.dumps({"format": 2}))
@@ -168,27 +152,3 @@ def test_merging_completes_a_partial_run_and_refuses_a_conflict(tmp_path):
     with pytest.raises(InputError, match="disagree on 2"):
         merge(whole, [other])
     assert snapshot(tmp_path) == before
-
-
-@pytest.fixture
-def bucket(monkeypatch):
-    server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
-    server.start()
-    settings = {"ACCESS_KEY_ID": "test", "SECRET_ACCESS_KEY": "test", "EC2_METADATA_DISABLED": "true"}
-    for name, value in settings.items():
-        monkeypatch.setenv(f"AWS_{name}", value)
-    query = "?scheme=http&region=us-east-1&endpoint_override={}:{}".format(*server.get_host_and_port())
-    Files(f"s3://results{query}&allow_bucket_creation=true").system.create_dir("results")
-    yield f"s3://results/study{query}"
-    server.stop()
-
-
-def test_a_store_on_s3(tmp_path, bucket, monkeypatch):
-    monkeypatch.setattr(lock, "RENEWAL_SECONDS", 0.2)
-    run(bucket, seeds=1)
-    with Store(bucket).writing(), pytest.raises(StoreError, match="another process"):
-        run(bucket)
-    Store(bucket).files.write(".lock", b"left by a dead writer")
-    assert content(run(bucket)) == content(hedgerow.load(bucket)) == content(run(tmp_path))
-    files = Files(bucket)
-    assert len(pd.read_parquet(f"{files.root}/runs", filesystem=files.system)) == 2

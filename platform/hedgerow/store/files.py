@@ -48,7 +48,7 @@ class Files:
         self.name = place = os.fspath(place)
         self.is_local = "://" not in place
         self._patience_seconds = 0.0
-        self._owner = b""  # while there is a lease, what the lock file must start with
+        self._owner = b""  # while there is a lease, what the lock file must hold
         if self.is_local:
             self.system, self.root = fs.LocalFileSystem(), Path(place).expanduser().resolve().as_posix()
             return
@@ -113,7 +113,7 @@ class Files:
             return None
 
     def _check_lease(self) -> None:
-        if self._owner and not (self._read(LOCK) or b"").startswith(self._owner):
+        if self._owner and self._read(LOCK) != self._owner:
             raise StoreError(f"another process took over {self.name} while this one was paused or cut off")
 
     def _path(self, path: str) -> str:

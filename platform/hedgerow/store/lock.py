@@ -14,6 +14,7 @@ import filelock
 from hedgerow.errors import StoreError
 from hedgerow.store.files import DRAFTS, LOCK, Files
 
+_HEARTBEAT = ".heartbeat"
 RENEWAL_SECONDS = 3.0  # a lease lapses after four missed renewals
 OUTAGE_SECONDS = 1800.0  # how long a writer waits for an object store that does not answer
 _NO_LOCKS = (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP)  # as on some clusters' shared disks
@@ -45,7 +46,10 @@ def _system_lock(files: Files) -> AbstractContextManager[object] | None:
 
 @contextmanager
 def _lease(files: Files) -> Iterator[None]:
-    """Without locks, the writer keeps changing the lock file. One that stands still is a dead writer's."""
+    """Without locks, the lock file names the writer, which keeps changing a heartbeat to show that it lives.
+
+    They are two files, so that a writer that was paused in the middle of a heartbeat cannot take the lock back.
+    """
     _wait_until_lapsed(files)
     owner = secrets.token_hex(16).encode()
     files.write(LOCK, owner)
@@ -57,10 +61,10 @@ def _lease(files: Files) -> Iterator[None]:
 
 
 def _wait_until_lapsed(files: Files) -> None:
-    seen = files.read(LOCK)
-    for _ in range(16 if seen else 0):
+    writer, beat = files.read(LOCK), files.read(_HEARTBEAT)
+    for _ in range(16 if writer else 0):
         time.sleep(RENEWAL_SECONDS / 4)
-        if files.read(LOCK) not in (seen, None):
+        if files.read(LOCK) not in (writer, None) or files.read(_HEARTBEAT) not in (beat, None):
             raise _refusal(files)
 
 
@@ -72,7 +76,7 @@ def _renewing(files: Files, owner: bytes) -> Iterator[None]:
     def renew() -> None:
         while not stopped.wait(RENEWAL_SECONDS):
             with suppress(StoreError):
-                files.write(LOCK, owner + secrets.token_hex(16).encode())
+                files.write(_HEARTBEAT, secrets.token_bytes(16))
 
     renewer = threading.Thread(target=renew, daemon=True)
     with files.leased(owner, patience_seconds=0):
@@ -83,4 +87,5 @@ def _renewing(files: Files, owner: bytes) -> Iterator[None]:
             stopped.set()
             renewer.join()
             with suppress(StoreError):
+                files.delete(_HEARTBEAT)
                 files.delete(LOCK)
