@@ -2,6 +2,8 @@
 
 import json
 import platform
+import re
+import subprocess
 import sys
 from functools import cache
 from importlib import metadata
@@ -38,7 +40,14 @@ def _version(package: str) -> str:
 @cache
 def hardware() -> str:
     """The processor's model."""
+    if platform.system() == "Darwin":
+        return subprocess.check_output(["/usr/sbin/sysctl", "-n", "machdep.cpu.brand_string"], text=True).strip()
     cpuinfo = Path("/proc/cpuinfo")
-    lines = cpuinfo.read_text().splitlines() if cpuinfo.exists() else []
-    models = [line.partition(":")[2].strip() for line in lines if line.startswith("model name")]
-    return models[0] if models else f"{platform.system()} {platform.machine()}"
+    text = cpuinfo.read_text() if cpuinfo.exists() else ""
+
+    def values(field: str) -> list[str]:
+        return sorted(set(re.findall(rf"^{field}\s*: *(.*\S)", text, re.MULTILINE)))
+
+    if parts := values("CPU part"):  # ARM gives numbers for the maker and the core, and no name that tells them apart
+        return f"ARM {'/'.join(values('CPU implementer'))} part {'/'.join(parts)}"
+    return "/".join(values("model name")) or platform.processor() or f"{platform.system()} {platform.machine()}"
