@@ -1,6 +1,8 @@
 """Small studies, and ways to compare their results."""
 
 import textwrap
+import time
+from contextlib import suppress
 
 import numpy as np
 import pyarrow as pa
@@ -46,3 +48,18 @@ def matrix(column):
 
 def log_rows(store):
     return pa.concat_tables(store.log.scan())
+
+
+def stored_evaluations(store):
+    with suppress(hedgerow.InputError):
+        return len(hedgerow.load(store).evaluations)
+    return 0
+
+
+def until(condition, seconds=120):
+    """Asks less and less often, so that a long wait leaves the processor to what it waits for."""
+    start = time.monotonic()
+    while not condition():
+        if (waited := time.monotonic() - start) > seconds:
+            raise TimeoutError
+        time.sleep(min(0.05 + waited / 10, 2))

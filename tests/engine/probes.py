@@ -39,7 +39,7 @@ class WatchedQhax(QhaxUcb):
         points = super().propose(context)
         threads = [pool["num_threads"] for pool in threadpool_info()]
         seen = {"torch": "torch" in sys.modules, "threads": threads, "memory": psutil.Process().memory_info().rss}
-        return hedgerow.Proposal(points, diagnostics=seen | {"pid": os.getpid()})
+        return hedgerow.Proposal(points, diagnostics=seen | {"pid": os.getpid(), "nice": os.nice(0)})
 
 
 class Meeting(hedgerow.Strategy):

@@ -44,6 +44,7 @@ def test_a_qhax_worker_is_lean_and_has_one_thread(tmp_path, plugin):
         assert seen["pid"] != os.getpid()
         assert (seen["torch"], set(seen["threads"])) == (False, {1})
         assert seen["memory"] < 400e6
+        assert seen["nice"] == os.nice(0)
     assert results.rounds.diagnostics.count() == 6
 
 

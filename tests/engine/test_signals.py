@@ -5,21 +5,14 @@ import shutil
 import signal
 import subprocess
 import sys
-import time
 from contextlib import suppress
 from pathlib import Path
 
 import psutil
 import pytest
-from support import PORTFOLIO, QUICK_SEARCH, SMALL, content, function, write
+from support import PORTFOLIO, QUICK_SEARCH, SMALL, content, function, stored_evaluations, until, write
 
 import hedgerow
-
-
-def stored(store):
-    with suppress(hedgerow.InputError):
-        return len(hedgerow.load(store).evaluations)
-    return 0
 
 
 def alive(processes):
@@ -27,14 +20,6 @@ def alive(processes):
         with suppress(psutil.NoSuchProcess):
             if process.status() != "zombie":
                 yield process
-
-
-def until(condition):
-    for _ in range(600):
-        if condition():
-            return
-        time.sleep(0.2)
-    raise TimeoutError
 
 
 @pytest.mark.parametrize(("stop", "workers", "status"), [(signal.SIGKILL, 2, -9), (signal.SIGTERM, 1, 130)])
@@ -47,8 +32,8 @@ def test_a_stopped_study_leaves_no_process_and_repeats_only_what_was_in_flight(t
     command = [sys.executable, "-m", "hedgerow", "run", study, "--store", store, "--workers", str(workers)]
     with subprocess.Popen(command) as driver:
         try:
-            until(lambda: driver.poll() is not None or stored(store) >= 7)
-            time.sleep(2)
+            until(lambda: driver.poll() is not None or len(list(tmp_path.glob("*.trace"))) == 9)
+            until(lambda: stored_evaluations(store) >= 7)
             family = psutil.Process(driver.pid).children(recursive=True)
             agents = [each for each in family if each.name().startswith(("ray::Dashboard", "ray::RuntimeEnv"))]
             driver.send_signal(stop)
@@ -61,7 +46,7 @@ def test_a_stopped_study_leaves_no_process_and_repeats_only_what_was_in_flight(t
             agent.kill()  # they would take a minute to notice
     until(lambda: not list(alive(family)))
 
-    kept = stored(store)
+    kept = stored_evaluations(store)
     for path in [tmp_path / "hold", *tmp_path.glob("*.trace")]:
         path.unlink()
     resumed = hedgerow.run(study, store, workers=0)

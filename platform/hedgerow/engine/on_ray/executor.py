@@ -1,5 +1,6 @@
 """Runs as Ray tasks that stream their rows."""
 
+import threading
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -9,8 +10,8 @@ import ray
 
 from hedgerow.engine.executor import Executor, Lost
 from hedgerow.engine.on_ray.demand import Demand, ray_options
-from hedgerow.engine.on_ray.instance import connected
-from hedgerow.engine.on_ray.nested import RayWorkers, summary
+from hedgerow.engine.on_ray.instance import connected, without_false_alarms
+from hedgerow.engine.on_ray.nested import RayWorkers, release_actors, summary
 from hedgerow.engine.resources import ONE_CORE, Bundle
 from hedgerow.engine.task import Task, Update, VersionMismatch, perform
 from hedgerow.errors import InputError
@@ -19,16 +20,34 @@ from hedgerow.plugins.parcel import Parcel
 from hedgerow.plugins.sources import Snapshot
 
 _WAIT_SECONDS = 0.2
+_IDLE_ACTOR_SECONDS = 20.0
+
+_releases: list[threading.Timer] = []  # in a worker between tasks, the one that is due
+
+
+@contextmanager
+def _keeping_actors() -> Iterator[None]:
+    """A worker's actors wait a little for its next task, and then end, since their node is not idle while they live."""
+    while _releases:
+        _releases[-1].cancel()
+        _releases.pop().join()
+    try:
+        yield
+    finally:
+        _releases.append(release := threading.Timer(_IDLE_ACTOR_SECONDS, release_actors))
+        release.daemon = True
+        release.start()
 
 
 @ray.remote(max_retries=0)  # the coordinator counts attempts, and resumes instead of repeating
 def _runs(parcel: Parcel[Task], parallelism: Parallelism) -> Iterator[Update]:
-    yield from perform(parcel.open(), RayWorkers(parallelism, parcel.sources))
+    with _keeping_actors():
+        yield from perform(parcel.open(), RayWorkers(parallelism, parcel.sources))
 
 
 @contextmanager
 def on_ray(workers: int | None, address: str | None, parallelism: Parallelism, sources: Snapshot) -> Iterator[Executor]:
-    with connected(workers, address) as can_grow:
+    with without_false_alarms(), connected(workers, address) as can_grow:
         executor = RayExecutor(parallelism, sources, can_grow)
         try:
             yield executor

@@ -7,10 +7,11 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from typing import Any
 from unittest import mock
 
 import ray
-from ray._private import node, ray_constants, utils
+from ray._private import node, ray_constants, utils, worker
 from ray._private.authentication_test_utils import reset_auth_token_state
 
 from hedgerow.engine.on_ray import READ_AT_IMPORT
@@ -23,8 +24,11 @@ _PRIVATE = {
     "RAY_AUTH_MODE": "token",
     "RAY_idle_worker_killing_time_threshold_ms": "600000",  # a new worker would import everything again
     "RAY_process_group_cleanup_enabled": "1",  # a simulator's own processes die with its worker
+    "RAY_worker_niceness": "0",  # the command's own priority; Ray's 15 leaves runs 3% of a core that is shared
     **dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"),
 }
+# Ray takes the placeholders of `demand.py` for a mistake, and says so every few seconds.
+_FALSE_ALARMS = ("No available node types can fulfill", "There are tasks with infeasible resource requests")
 
 
 @contextmanager
@@ -69,6 +73,18 @@ def connected(workers: int | None, address: str | None) -> Iterator[bool]:
             stack.callback(ray.shutdown)
             _join(address)
         yield address is not None
+
+
+@contextmanager
+def without_false_alarms() -> Iterator[None]:
+    show = worker.print_worker_logs
+
+    def show_the_rest(batch: dict[str, Any], *arguments: Any) -> None:
+        lines = [line for line in batch["lines"] if not any(alarm in line for alarm in _FALSE_ALARMS)]
+        show(batch | {"lines": lines}, *arguments)
+
+    with mock.patch.object(worker, "print_worker_logs", show_the_rest):
+        yield
 
 
 def _allowed_cores() -> int:

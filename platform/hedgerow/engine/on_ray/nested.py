@@ -189,3 +189,8 @@ def _new_actor() -> Any:
 
 def _nothing(workers: Workers) -> None:
     """Called so that an actor starts and prepares its member."""
+
+
+def release_actors() -> None:
+    """An actor ends when its last handle is dropped."""
+    _actors.clear()
