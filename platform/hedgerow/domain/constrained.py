@@ -12,7 +12,8 @@ from hedgerow.domain.climbing import Loss
 from hedgerow.domain.constraints import Constraint
 from hedgerow.domain.domain import Domain, Mask, combinations
 from hedgerow.domain.linear import Linear
-from hedgerow.domain.polytope import EMPTY, Polytope
+from hedgerow.domain.polytope import Polytope
+from hedgerow.domain.repair import EMPTY
 from hedgerow.domain.variables import Discrete, Variable
 from hedgerow.numerics.arrays import Array, Indices
 
@@ -71,8 +72,8 @@ class Constrained(Domain):
 
     def _polish(self, loss: Loss, starts: Array) -> tuple[Array, Array]:
         """SLSQP, where the constraints bind continuous variables."""
-        block, linear = self.block, self.linear
-        if not isinstance(block, Polytope) or not len(block.continuous):
+        linear = self.linear
+        if not len(self.block.continuous):
             return super()._polish(loss, starts)
         # Each row that SLSQP can affect, at a length near 1; an equality is two opposite rows.
         lengths = np.abs(linear.matrix * np.ptp(self.bounds, axis=0))[:, self.continuous].max(axis=1)
@@ -82,10 +83,9 @@ class Constrained(Domain):
 
         def loss_and_room(points: Array) -> tuple[Array, Array]:
             values, gradients = loss.with_gradients(points)
-            native, slopes = self.to_native(points), np.zeros(points.shape)
-            slopes[:, self.tied] = block.slopes(native[:, self.tied])
+            native = self.to_native(points)
             room = factors * linear.excess(native)[:, rows] + band  # p × rows, ≥ 0 where legal
-            normals = factors[:, None] * linear.matrix[rows] * slopes[:, None]  # p × rows × d
+            normals = factors[:, None] * linear.matrix[rows] * self.slopes(native)[:, None]  # p × rows × d
             return np.column_stack([values, room]), np.concatenate([gradients[:, None], normals], axis=1)
 
         points = starts.copy()

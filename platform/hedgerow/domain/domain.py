@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from hedgerow import numerics
 from hedgerow.domain.climbing import Loss, Scored, climb, ends_at
 from hedgerow.domain.sameness import SAME_POINT, same_pairs
-from hedgerow.domain.variables import Choices, Discrete, Interval, Values, Variable, ends
+from hedgerow.domain.variables import Choices, Discrete, Interval, Values, Variable, ends, is_log
 from hedgerow.numerics.arrays import Array, Indices, frozen
 
 Design = Literal["sobol", "lhs", "maximin-lhs"]
@@ -35,6 +35,7 @@ class Domain:
         self.continuous = np.array([j for j in range(len(variables)) if j not in self.discrete], dtype=np.intp)
         # For each variable, how many choices it has; 0 where it is ordered.
         self.categorical = np.array([variable.count if isinstance(variable, Choices) else 0 for variable in variables])
+        self.is_log = np.array([is_log(variable) for variable in variables])
         self._special = {j: variable for j, variable in enumerate(variables) if not isinstance(variable, Interval)}
 
     @staticmethod
@@ -76,6 +77,19 @@ class Domain:
         for j, variable in self._special.items():
             unit[..., j] = variable.to_unit(native[..., j])
         return unit
+
+    def at_levels(self, native: Array) -> Array:
+        """Native rows within the bounds, with each discrete variable at its nearest level."""
+        native = native.clip(*self.bounds)
+        for j, variable in self.discrete.items():
+            native[..., j] = variable.at(variable.level(native[..., j]))
+        return native
+
+    def slopes(self, native: Array) -> Array:
+        """The derivative of each native number in its unit coordinate."""
+        low, high = self.bounds
+        log_range = np.log(np.divide(high, low, out=np.ones_like(low), where=self.is_log))
+        return np.where(self.is_log, native * log_range, high - low)
 
     def project(self, points: Array) -> Array:
         """A legal point near each of these. Legal ones stay as they are."""

@@ -7,6 +7,7 @@ levels, numbered from 0.
 import math
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
+from functools import lru_cache
 from itertools import pairwise
 from typing import Annotated, Any, NamedTuple
 
@@ -149,9 +150,7 @@ class Steps(_Ordered):
 
     @property
     def count(self) -> int:
-        return (
-            int((Decimal(repr(self.high)) - Decimal(repr(self.low))) / Decimal(repr(self.step)) + Decimal("1e-9")) + 1
-        )
+        return _count_and_decimals(self.low, self.high, self.step)[0]
 
     @property
     def whole(self) -> bool:
@@ -159,11 +158,18 @@ class Steps(_Ordered):
 
     def at(self, levels: Indices) -> Array:
         # Rounding to the decimals that were typed gives 0.3 where the sum is 0.30000000000000004.
-        decimals = max(-int(Decimal(repr(number)).as_tuple().exponent) for number in (self.low, self.step))
+        decimals = _count_and_decimals(self.low, self.high, self.step)[1]
         return np.round(self.low + levels * self.step, decimals).clip(self.low, self.high) + 0.0
 
     def level(self, native: Array) -> Indices:
         return np.rint((native - self.low) / self.step).clip(0, self.count - 1).astype(np.intp)
+
+
+@lru_cache(maxsize=MAX_VARIABLES)
+def _count_and_decimals(*low_high_step: float) -> tuple[int, int]:
+    low, high, step = (Decimal(repr(number)) for number in low_high_step)
+    count = int((high - low) / step + Decimal("1e-9")) + 1  # the allowance is for steps such as 1/3
+    return count, max(-int(number.as_tuple().exponent) for number in (low, step))
 
 
 class Values(_Ordered):
