@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hedgerow.contracts.part import Part
 from hedgerow.numerics.arrays import Array, Indices
@@ -70,10 +71,14 @@ class Model(ABC):
         return output_scale(self.y)
 
 
+def varies(y: Array) -> NDArray[np.bool_]:
+    """Which columns of n × M values differ by more than rounding."""
+    return np.ptp(y, axis=0) > 1e-13 * np.abs(y).max(axis=0)
+
+
 def output_scale(y: Array) -> Array:
-    """Sample standard deviations of n × M values; 1 for a column that is constant up to rounding."""
-    spread = y.std(axis=0, ddof=min(1, len(y) - 1))
-    return np.where(spread > 1e-13 * np.abs(y).max(axis=0), spread, 1.0)
+    """Sample standard deviations of n × M values; 1 for a column that is constant."""
+    return np.where(varies(y), y.std(axis=0, ddof=min(1, len(y) - 1)), 1.0)
 
 
 class Surrogate(Part):

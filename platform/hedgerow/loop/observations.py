@@ -47,8 +47,7 @@ class Observations:
             return reference
         return frozen(np.where(np.isnan(reference), inferred_reference(self.minimized[self.whole]), reference))
 
-    def training_data(self, subject: Subject, rows: Indices | None) -> tuple[Array, Array]:
-        """Inputs and values for a model: of all points, or of these `rows` among the whole ones."""
+    def training_data(self, subject: Subject, rows: Indices | None) -> tuple[Array, Array, Indices | None]:
+        """All inputs and values for a model, and where among them these `rows` of the whole points lie."""
         values = self.minimized if subject == "objectives" else self.violations
-        chosen = slice(None) if rows is None else np.flatnonzero(self.whole)[rows]
-        return self.x[chosen], values[chosen]
+        return self.x, values, None if rows is None else np.flatnonzero(self.whole)[rows]

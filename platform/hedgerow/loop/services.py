@@ -38,9 +38,11 @@ class RoundServices:
         if key not in self.models:
             spec.prepare()
             start, space = cpu_clock(), self.observations.space
-            x, values = self.observations.training_data(subject, rows)
+            x, values, chosen = self.observations.training_data(subject, rows)
             rng, warm = stream(self.seed, self.round, "fit"), self.warm.get(warm_key)
-            fit = partial(fit_model, spec, x, values, space.domain, warm, rng, self.fallback)
+            fit = partial(
+                fit_model, spec, x, values, space.domain, warm, rng, self.fallback, chosen, subject == "violations"
+            )
             self.models[key], warm = seeded(stream(self.seed, self.round, "fit", "globals"), fit)
             if rows is None or name is not None:
                 self.warm[warm_key] = warm

@@ -14,7 +14,7 @@ from hedgerow.numerics.arrays import Array, Indices
 class Botorch(Surrogate):
     """BoTorch's SingleTaskGP for each objective, fitted afresh by GPyTorch every round, or any model that you build."""
 
-    version = 2
+    version = 3
     requires = ("hedgerow.BotorchModel",)
     takes_choices = True
 

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from hedgerow import numerics
-from hedgerow.contracts.surrogate import Model, SamplePaths, Surrogate, output_scale
+from hedgerow.contracts.surrogate import Model, SamplePaths, Surrogate, output_scale, varies
 from hedgerow.numerics.arrays import Array, Indices, packed
 from hedgerow.numerics.gp.categories import Categories
 from hedgerow.parts.surrogates.refits import MANY_ROWS, refit, sample_rows
@@ -67,7 +67,7 @@ def _by_objective(arrays: Any) -> Array:
 class Gp(Surrogate):
     """Exact Gaussian process. The defaults are those of BoTorch's SingleTaskGP."""
 
-    version = 2
+    version = 3
     requires = ("hedgerow.numerics.GaussianProcess", "hedgerow.numerics.Likelihood", "hedgerow.numerics.minimize_each")
     takes_choices = True
 
@@ -87,11 +87,13 @@ class Gp(Surrogate):
         (n, d), categories = x.shape, Categories(choices, x.shape[1])
         centres, scales = (y.mean(axis=0), output_scale(y)) if self.standardize else np.outer([0, 1], [1] * y.shape[1])
         widths = np.where(categories.ordered & (bounds[1] > bounds[0]) & (not self.normalize), bounds[1] - bounds[0], 1)
-        free = _Free(self, categories)
+        free, informed = _Free(self, categories), varies(y)  # equal values would drive each lengthscale to its limit
 
         def search(last: Array | None, afresh: bool) -> Array:
             rows = sample_rows(n, min(MANY_ROWS + 8 * d, _MOST_FITTED_ROWS), rng)
-            loss = _Loss(self, free, categories.coded(x[rows]) * widths, (y[rows] - centres) / scales, categories)
+            loss = _Loss(
+                self, free, categories.coded(x[rows]) * widths, (y[rows] - centres) / scales, informed, categories
+            )
             starts = ([] if last is None else [last[:, None]]) + ([loss.fresh_starts(rng)] if afresh else [])
             return loss.minimize(np.hstack(starts), _MOST_STEPS_ON_MANY if n > MANY_ROWS else 200)
 
@@ -125,9 +127,10 @@ class _Free:
 class _Loss:
     """Each objective's negative log posterior per observation, over the free hyperparameters."""
 
-    def __init__(self, spec: Gp, free: _Free, x: Array, y: Array, categories: Categories) -> None:
+    def __init__(self, spec: Gp, free: _Free, x: Array, y: Array, informed: Any, categories: Categories) -> None:
         self.n, self.free, self.restarts = len(x), free, spec.restarts
         options = spec.kernel == "matern", spec.mean == "constant", categories.caps
+        self.informed = informed
         self.likelihoods = [numerics.Likelihood(x, column, *options) for column in y.T]
         # ℓ ~ LogNormal(√2 + ½ ln d, √3) and noise ~ LogNormal(−4, 1) (Hvarfner et al., 2024); the variance has none.
         typical = math.sqrt(2) + math.log(categories.n_free) / 2
@@ -154,6 +157,8 @@ class _Loss:
             values, gradients = np.empty(len(points)), np.empty((len(points), len(self.free.fixed)))
             for i, (m, theta) in enumerate(zip((which // each).tolist(), self.free.expand(points))):
                 values[i], gradients[i], _ = self.likelihoods[m](theta)
+            informed = self.informed[which // each]
+            values, gradients = values * informed, gradients * informed[:, None]
             offset = points - self.location
             pull = self.precision * offset
             values += points @ self.has_prior + 0.5 * np.vecdot(offset, pull)

@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import Field
 
 from hedgerow import numerics
-from hedgerow.contracts.surrogate import Model, SamplePaths, Surrogate
+from hedgerow.contracts.surrogate import Model, SamplePaths, Surrogate, varies
 from hedgerow.numerics.arrays import Array, Indices
 from hedgerow.numerics.gp.categories import Categories
 from hedgerow.parts.surrogates.refits import MANY_ROWS, refit, sample_rows
@@ -89,7 +89,7 @@ class WarpedModel(Model):
 class WarpedGp(Surrogate):
     """Gaussian process that learns input and output warps, roughness and how far its variables interact."""
 
-    version = 2
+    version = 3
     requires = ("hedgerow.numerics.WarpedProcesses", "hedgerow.numerics.minimize_each")
     max_points = 25_000
     takes_choices = True
@@ -106,8 +106,8 @@ class WarpedGp(Surrogate):
 
         (n, d), objectives, categories = x.shape, y.shape[1], Categories(choices, x.shape[1])
         low, span = y.min(axis=0)[:, None], np.ptp(y, axis=0)[:, None]
-        varies = span > 1e-13 * np.abs(low)
-        span = np.where(varies, span, np.maximum(np.abs(low), 1))
+        informed = varies(y)[:, None]
+        span = np.where(informed, span, np.maximum(np.abs(low), 1))
         t = (y.T - low) / span
 
         def search(last: Array | None, afresh: bool) -> Array:
@@ -120,8 +120,8 @@ class WarpedGp(Surrogate):
                     Warps(theta, categories), x[rows], t[which % objectives][:, rows]
                 )
                 penalties, pulls = prior(theta)
-                informed = varies[which % objectives]
-                return values * informed[:, 0] + penalties, gradients * informed + pulls
+                counts = informed[which % objectives]
+                return values * counts[:, 0] + penalties, gradients * counts + pulls
 
             steps = _FRESH_STEPS if afresh else _WARM_STEPS
             found, values = numerics.minimize_each(
