@@ -16,7 +16,7 @@ from hedgerow_dashboards.text import WIDTHS, Cell, slug, wrap
 _GAP = 8  # between columns
 _LINE = 9.5
 _HEIGHT = 500  # of a float with its caption; an article's page holds 550
-_NARROWEST_HEADER = 48
+_NARROWEST_HEADER, _LONGEST_WORD = 36, 64  # that a header keeps whole
 _TYPE = rf"\centering\fontsize{{8}}{{{_LINE}}}\selectfont\setlength{{\tabcolsep}}{{{_GAP / 2:g}pt}}%"
 _OPENING = r"""% Needs \usepackage{booktabs}. Inside a float of your own, this file gives the table without its caption.
 \ifcsname @captype\endcsname
@@ -36,9 +36,11 @@ class _Set(NamedTuple):
 
 
 def table(name: str, title: str, caption: str, grid: Sequence[Sequence[Cell]], text_columns: int, width: str) -> str:
-    """The first row of `grid` is the header, and `width` is one of `WIDTHS`."""
+    """The first row of `grid` is the header, and `width` is one of `WIDTHS`; what is too wide for a column takes both."""
     room = WIDTHS[width]
     columns = _wrapped(list(zip(*grid)), text_columns, room)
+    if width == "column" and _width(columns) > room:
+        return table(name, title, caption, grid, text_columns, "page")
     keys, aligns = columns[:text_columns], "l" * text_columns
     blocks = [keys + block for block in _side_by_side(columns[text_columns:], room - _width(keys))]
     kind = "table" if max(map(_width, blocks)) <= WIDTHS["column"] and width != "page" else "table*"
@@ -60,7 +62,8 @@ def _wrapped(columns: list[Sequence[Cell]], text_columns: int, room: float) -> l
         left = room - _width(done) - _GAP
         for header, *cells in columns[text_columns:]:
             body = [_cell(cell, left, "r") for cell in cells]
-            widest = max([_NARROWEST_HEADER, *(cell.width for cell in body)])
+            words = (min(_measure(word), _LONGEST_WORD) for word in f"{header.text} {header.detail}".split())
+            widest = max([_NARROWEST_HEADER, *words, *(cell.width for cell in body)])
             done.append([_cell(header, min(widest, left) if share < 1 else left, "r"), *body])
         if _width(done) <= room:
             break

@@ -45,7 +45,7 @@ def test_every_table_fits_an_article_and_has_its_caption(count, width, options, 
     assert "CPU seconds per run" in " ".join(text.split()) and "q=4" in text.replace(" ", "") and "[U+" not in text
 
 
-def test_random_tables_fit_a_column_and_lose_no_cell(program, tmp_path):
+def test_random_tables_fit_two_columns_and_lose_no_cell(program, tmp_path):
     rng, letters = np.random.default_rng(0), list("abcdefghijklmnopqrstuvwxyz ABCDEFGHJKLMNOQRSUVWXYZ0123-=_(),+β≤—é中")
 
     def words(most):
@@ -56,7 +56,7 @@ def test_random_tables_fit_a_column_and_lose_no_cell(program, tmp_path):
         header = [words(40) for _ in range(text_columns + columns)]
         rows = [[words(40) for _ in range(text_columns)] + [Cell("777.5", mark="+")] * columns for _ in range(length)]
         table = Table("t", words(30).text, words(200).text, header, rows, pd.DataFrame(), text_columns)
-        body, count = body + table.latex("column") + r"\clearpage", count + columns * length
+        body, count = body + table.latex(rng.choice(["column", "text", "page"])) + r"\clearpage", count + columns * length
     assert compiled(program, tmp_path, body, "twocolumn").count("777.5") == count
 
 

@@ -31,7 +31,7 @@ class Figure:
     wide: bool = False  # takes a row of the page to itself
     legend: Sequence[str] = ()  # the strategies in its legend, which a page shows once for all its figures
     group: str = ""  # the multi-panel figure of which it is a panel, in print
-    least_width: int = 96  # of its plot, in pixels, at which it is still legible in print
+    least_width: int = 84  # of its plot, in pixels, at which it is still legible in print
     table: str = ""  # the name of a table with a row for each point; a point's `customdata` begins like its row
     history: list[Spec] = field(default_factory=list)  # traces for a slider; `meta` says in which rounds points show
 

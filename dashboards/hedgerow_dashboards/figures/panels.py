@@ -19,7 +19,8 @@ from hedgerow_dashboards.text import WIDTHS
 
 _FONT = "Helvetica, Arial, Liberation Sans, sans-serif"
 _TYPE, _SMALL_TYPE = 10.7, 9.4  # 8 and 7 points
-_LINE, _CHARACTER = 14, 5.7  # the height of a line, and a generous mean width of a character
+_CHARACTER, _SMALL_CHARACTER = 6.2, 5.7  # generous mean widths
+_LINE = 14
 _TALLEST = 680  # which leaves a page room for the caption
 _SAMPLE = 26  # the width of a legend's line
 
@@ -40,7 +41,8 @@ def panels(figures: Sequence[Figure], width: str = "text") -> list[Sheet]:
     pixels = floor(WIDTHS[width] * 96 / 72.27)
     room = _TALLEST - _legend(figures, pixels)[2] - _LINE
     grid = _Grid.of(figures, pixels, room)
-    each = grid.columns * max(1, int(room // grid.row_height))
+    rows = ceil(len(figures) / grid.columns)
+    each = grid.columns * ceil(rows / ceil(rows / max(1, room // grid.row_height)))
     return [_sheet(figures[start : start + each], grid) for start in range(0, len(figures), each)]
 
 
@@ -73,7 +75,7 @@ class _Grid:
         shared_rows = in_rows and all(y["ticktext"] == ys[0]["ticktext"] for y in ys)
         ticks = max(map(_tick_width, figures)) + _LINE * any(_title(y) and not shared_y for y in ys)
         indent, left = (ticks, 4) if shared_rows else (2 * _LINE * bool(shared_y) * 0.6, ticks)
-        right = max(0.7 * figure.layout["margin"]["r"] for figure in figures)
+        right = max(0.85 * figure.layout["margin"]["r"] for figure in figures)
         columns = _columns(len(figures), (width - indent) / (left + figures[0].least_width + right))
         plot_width = (width - indent) / columns - left - right
         title_lines = max(_lines(_wrapped(figure.title, plot_width + right)) for figure in figures)
@@ -83,9 +85,9 @@ class _Grid:
         if in_rows:
             plot_height = max(abs(np.diff(y["range"])[0]) * (2 + 11.5 * _lines(*y["ticktext"])) for y in ys)
         elif "scene" in figures[0].layout:
-            plot_height = min(0.9 * plot_width, 320)
+            plot_height = min(0.85 * plot_width, 320)
         else:  # no lower than the title of the y axis is long, if the page allows
-            wanted = max(0.5 * plot_width, _CHARACTER * _longest(shared_y) / rows - 40)
+            wanted = max(0.45 * plot_width, _CHARACTER * _longest(*map(_title, ys)) / (rows if shared_y else 1) - 40)
             plot_height = np.clip(min(wanted, floor(height / rows - top - bottom)), 90, 190)
         return cls(
             width, columns, shared_x, shared_y, shared_rows, indent, left, right, top, bottom, plot_width, plot_height
@@ -103,6 +105,7 @@ def _sheet(figures: Sequence[Figure], grid: _Grid) -> Sheet:
     data, notes, legend_height = _legend(figures, grid.width)
     below = legend_height + grid.row_height * ceil(len(figures) / grid.columns)
     width, height = grid.width, ceil(below + _LINE * bool(grid.shared_x))
+    data.append({"type": "scatter", "x": [0], "y": [0], "mode": "none"})  # Plotly drops axes that have no trace
     hidden = {"visible": False, "domain": [0, 1]}
     layout: Spec = {
         "width": width,
@@ -147,10 +150,14 @@ def _panel(
         for note in figure.layout.get("annotations", [])
     ]
     if scene := figure.layout.get("scene"):
-        fonts = {name: scene[name] | {"tickfont": small} for name in ("xaxis", "yaxis", "zaxis")}
+        tiny = small | {"size": 8}  # WebGL draws type larger
+        fonts = {
+            name: scene[name] | {"tickfont": tiny, "nticks": 4, "title": {"text": _title(scene[name]), "font": tiny}}
+            for name in ("xaxis", "yaxis", "zaxis")
+        }
         corner = {"xref": "paper", "yref": "paper", "x": across[1], "y": down[1], "xanchor": "right", "yanchor": "top"}
         placed = {f"scene{n}": scene | fonts | {"domain": {"x": across, "y": down}}}
-        return [trace | {"scene": f"scene{n}"} for trace in figure.data], placed, [note | corner for note in notes]
+        return [_finer(trace) | {"scene": f"scene{n}"} for trace in figure.data], placed, [note | corner for note in notes]
 
     def restyled(axis: Spec, shared: str, length: float) -> Spec:
         title = {"text": "" if shared else _title(axis), "font": small, "standoff": 3}
@@ -227,7 +234,8 @@ def _longest(*texts: str) -> int:
 
 
 def _title(axis: Spec) -> str:
-    return str(axis.get("title", {}).get("text", ""))
+    """With an objective's direction as an arrow, to save room."""
+    return str(axis.get("title", {}).get("text", "")).replace(", minimised", " ↓").replace(", maximised", " ↑")
 
 
 def _shared(titles: list[str]) -> str:
@@ -245,20 +253,20 @@ def _tick_width(figure: Figure) -> float:
     if not axis or not axis.get("showticklabels", True):
         return 2
     if "ticktext" in axis:
-        return 6 + 0.92 * _CHARACTER * _longest(*axis["ticktext"])
+        return 6 + _SMALL_CHARACTER * _longest(*axis["ticktext"])
     values = np.concatenate([axis["range"]] if "range" in axis else [[], *(trace["y"] for trace in figure.data)])
     values = values[np.isfinite(values)]
     low, high = (values.min(), values.max()) if len(values) else (0, 1)
     decimals = max(0, -floor(log10((high - low or 1) / 4)))
     digits = max(len(f"{end:.{decimals}f}") for end in (low, high))
-    return 6 + 0.92 * _CHARACTER * (digits if digits < 5 else max(7, min(digits, 12)))
+    return 6 + _SMALL_CHARACTER * (digits if digits < 5 else max(7, min(digits, 12)))
 
 
 def _crowded(axis: Spec, length: float) -> bool:
     texts = axis.get("ticktext", ())
-    return axis.get("type") != "log" and len(texts) * (0.85 * _CHARACTER * _longest(*texts) + 2) > length
+    return axis.get("type") != "log" and len(texts) * (_SMALL_CHARACTER * _longest(*texts) + 2) > length
 
 
 def _tick_height(axis: Spec, length: float) -> float:
     texts = axis.get("ticktext", ())
-    return 6 + 0.92 * _CHARACTER * _longest(*texts) if _crowded(axis, length) else 3 + 12 * _lines(*texts)
+    return 6 + _SMALL_CHARACTER * _longest(*texts) if _crowded(axis, length) else 3 + 12 * _lines(*texts)

@@ -219,7 +219,7 @@ def _crop(frames: Spec, problem: ProblemInfo, values: Array, best: Array, pair: 
         limits = np.sort(np.array([ideal[m] - span[m] / 20, edge[m]]) * signs[m])
         frames.get("scene", frames)[f"{'xyz'[m]}axis"]["range"] = limits.tolist()
     if cropped.any():
-        _remark(frames, "Cropped: some points lie far beyond the reference")
+        _remark(frames, "Cropped near the reference")
 
 
 def _remark(frames: Spec, text: str) -> None:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from hedgerow import ProblemInfo, analysis
 from hedgerow_dashboards.page import Note, Page
-from hedgerow_dashboards.tables import Cell, Row
+from hedgerow_dashboards.tables import Cell, Row, Table
 from hedgerow_dashboards.text import METRICS, SCHEDULES, counted, is_noisy, listed, noise_free
 
 _UNFINISHED = {"failed": "failed", "partial": "partial", "waiting": "not started"}
@@ -127,12 +127,15 @@ def noise_notes(problems: Sequence[ProblemInfo]) -> list[Note]:
 
 
 def crosstab(
-    strategies: Sequence[Cell], kind: str, others: Sequence[Cell], cells: Sequence[Row]
-) -> tuple[Row, list[Row]]:
-    """The header and rows for a row of `cells` per strategy, turned if need be: a page takes long tables best."""
-    if len(strategies) >= len(others):
-        return ["Strategy", *others], [[name, *row] for name, row in zip(strategies, cells)]
-    return [kind, *strategies], [[name, *column] for name, column in zip(others, zip(*cells))]
+    name: str, title: str, caption: str, data: pd.DataFrame, strategies: Row, cases: Sequence[Cell], cells: Sequence[Row]
+) -> Table:
+    """A table with a row of `cells` for each strategy; or a column, since a page takes long tables better than wide."""
+    if len(strategies) >= len(cases):
+        rows = [[label, *row] for label, row in zip(strategies, cells)]
+        return Table(name, title, caption, ["Strategy", *cases], rows, data)
+    detailed = any(case.detail for case in cases)
+    rows = [[case.text, *[case.detail] * detailed, *column] for case, column in zip(cases, zip(*cells))]
+    return Table(name, title, caption, ["Problem", *[""] * detailed, *strategies], rows, data, 1 + detailed)
 
 
 def of_seeds(count: int, selection: analysis.Selection) -> str:

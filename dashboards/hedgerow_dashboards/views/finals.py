@@ -77,12 +77,12 @@ def _summaries(selection: analysis.Selection, metric: str, name: str) -> Iterato
             for row in records
         }
         grid = [[cells.get((problem, label), MISSING) for problem in problems] for label in strategies]
-        header, rows = crosstab(list(map(strategy_cell, strategies)), "Problem", list(map(Cell, problems)), grid)
         if stand_ins and metric in METRICS and metric != "hypervolume":
             caption += f" The best found stands in for the unknown best of {listed(stand_ins)}."
         caption = f"{name} over {counted(len(selection.seeds), 'seed')}, at {batching(*at)}. {caption}"
         caption += ignored_constraints(selection)
-        yield Table(f"{statistic} {metric} {batching_tag(*at)}", title, caption, header, rows, frame)
+        names = list(map(strategy_cell, strategies)), list(map(Cell, problems))
+        yield crosstab(f"{statistic} {metric} {batching_tag(*at)}", title, caption, frame, *names, grid)
 
 
 def _published(selection: analysis.Selection) -> Iterator[Table]:

@@ -64,14 +64,14 @@ def _table(frame: pd.DataFrame, selection: analysis.Selection, clock: str, machi
     def cell(found: dict[str, float] | None) -> Cell:
         return Cell(number(found[clock]), of_seeds(int(found["runs"]), selection)) if found else Cell(MISSING)
 
-    header, rows = crosstab(
-        [strategy_cell(label, engine if len(engines) > 1 else "") for label, engine in timed],
-        "Problem",
+    named = len(engines) > 1
+    engine = "A strategy's surrogate and search, if any, are under its name." if named else f"Engine: {engines[0]}."
+    return crosstab(
+        f"runtime {clock}{suffix}",
+        "Runtime versus batch size",
+        f"{CLOCKS[clock]} per run (mean), at each batch size q. {engine} {machine}",
+        frame,
+        [strategy_cell(label, parts if named and parts != "none" else "") for label, parts in timed],
         [Cell(problem, batching_label(*at)) for problem, *at in cases],
         [[cell(means.get((*who, *case))) for case in cases] for who in timed],
     )
-    engine = (
-        "Each strategy's surrogate and search are under its name." if len(engines) > 1 else f"Engine: {engines[0]}."
-    )
-    caption = f"{CLOCKS[clock]} per run (mean), at each batch size q. {engine} {machine}"
-    return Table(f"runtime {clock}{suffix}", "Runtime versus batch size", caption, header, rows, frame)

@@ -78,22 +78,23 @@ def _results(tests: pd.DataFrame, baseline: str, selection: analysis.Selection) 
     }
     at, ranks = only_batching(selection), analysis.ranking(selection).set_index("strategy")["mean_rank"].dropna()
     strategies, means = [label for label in selection.strategies if label in ranks], ranks.to_dict()
-    columns = [Cell(label, "regret ↓" if score == "regret" else "hypervolume ↑") for label, score in scores.items()]
+    columns = [Cell(label, "regret ↓" if score == "regret" else "HV ↑") for label, score in scores.items()]
     grid = [[cells.get((problem, label), MISSING) for problem in scores] for label in strategies]
     for label, row in zip(strategies, grid):
         row.append(Cell(f"{means[label]:.2f}", tone="best" if means[label] == ranks.min() else ""))
-    header, rows = crosstab(list(map(strategy_cell, strategies)), "Problem", [*columns, Cell("Mean rank")], grid)
+    kinds = " or ".join("hypervolume (HV)" if score == "hypervolume" else score for score in sorted(set(scores.values())))
     caption = (
-        f"Median (MAD) of the final score over {counted(len(selection.seeds), 'seed')}, at {batching(*at)}, with the "
-        f"best in bold. Against {baseline}: + better, − worse, ≈ no significant difference"
-        f"{', ? too few seeds' * bool((tests['verdict'] == 'too few seeds').any())}. {_method(selection)}"
+        f"Median (MAD) of the final {kinds} over {counted(len(selection.seeds), 'seed')}, at {batching(*at)}, with the "
+        f"best in bold. Against {baseline}: (+) better, (−) worse, (≈) no significant difference"
+        f"{', (?) too few seeds' * bool((tests['verdict'] == 'too few seeds').any())}. {_method(selection)}"
     )
     if (frame["seeds"] != len(selection.seeds)).any() or len(cells) < len(scores) * len(strategies):
         caption += (
             " The best and the ranks rest on shared seeds; a failed run or a missing problem counts as the worst."
         )
     caption += ignored_constraints(selection)
-    return Table(f"results {batching_tag(*at)}", "Results", caption, header, rows, frame)
+    names = list(map(strategy_cell, strategies)), [*columns, Cell("Mean rank")]
+    return crosstab(f"results {batching_tag(*at)}", "Results", caption, frame, *names, grid)
 
 
 def too_few_seeds(tests: pd.DataFrame) -> Iterator[Note]:
