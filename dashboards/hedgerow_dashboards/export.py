@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Mapping, Sequence
+from math import ceil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -13,6 +14,7 @@ from hedgerow_dashboards.tables import Table
 from hedgerow_dashboards.text import slug
 
 FORMATS = ("pdf", "svg", "png")
+_PDF_MARGINS = 19.2  # twice a tenth of an inch, in pixels
 _DRAWN_FROM = ".drawn-from"  # says which results the figures beside it show
 
 
@@ -60,7 +62,7 @@ def write_figures(
     with TemporaryDirectory() as scratch:
         jobs = [
             {
-                "fig": drawing,
+                "fig": _padded(drawing) if each == "pdf" else drawing,
                 "path": Path(scratch, f"{stem}.{each}"),
                 "opts": {"format": each, "scale": 4 if each == "png" else 1},
             }
@@ -73,6 +75,13 @@ def write_figures(
             kaleido.write_fig_from_object_sync(jobs, kopts=options, cancel_on_error=True)
         files = {path.name: path.read_bytes() for path in Path(scratch).iterdir()}
     write_own(folder, files | {_DRAWN_FROM: drawn_from.encode()})
+
+
+def _padded(drawing: dict[str, Any]) -> dict[str, Any]:
+    """Kaleido prints within margins on a page of the figure's size. It shrinks the width to fit, but cuts the foot."""
+    layout = drawing["layout"]
+    foot = max(0, ceil(_PDF_MARGINS * (1 - layout["height"] / layout["width"]) + 2))
+    return drawing | {"layout": layout | {"height": layout["height"] + foot, "margin": layout["margin"] | {"b": foot}}}
 
 
 def remove_outdated_figures(folder: Path, drawn_from: str) -> None:

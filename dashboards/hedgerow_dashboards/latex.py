@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from hedgerow_dashboards.text import WIDTHS, Cell, slug, wrap
 
-_GAP = 8  # between columns
+_GAP = 10  # between columns
 _LINE = 9.5
 _HEIGHT = 500  # of a float with its caption; an article's page holds 550
 _NARROWEST_HEADER, _LONGEST_WORD = 36, 64  # that a header keeps whole
@@ -36,7 +36,7 @@ class _Set(NamedTuple):
 
 
 def table(name: str, title: str, caption: str, grid: Sequence[Sequence[Cell]], text_columns: int, width: str) -> str:
-    """The first row of `grid` is the header, and `width` is one of `WIDTHS`; what is too wide for a column takes both."""
+    """The first row of `grid` is the header. `width` is one of `WIDTHS`; what is too wide for a column takes both."""
     room = WIDTHS[width]
     columns = _wrapped(list(zip(*grid)), text_columns, room)
     if width == "column" and _width(columns) > room:

@@ -56,7 +56,10 @@ def test_random_tables_fit_two_columns_and_lose_no_cell(program, tmp_path):
         header = [words(40) for _ in range(text_columns + columns)]
         rows = [[words(40) for _ in range(text_columns)] + [Cell("777.5", mark="+")] * columns for _ in range(length)]
         table = Table("t", words(30).text, words(200).text, header, rows, pd.DataFrame(), text_columns)
-        body, count = body + table.latex(rng.choice(["column", "text", "page"])) + r"\clearpage", count + columns * length
+        body, count = (
+            body + table.latex(rng.choice(["column", "text", "page"])) + r"\clearpage",
+            count + columns * length,
+        )
     assert compiled(program, tmp_path, body, "twocolumn").count("777.5") == count
 
 
@@ -149,6 +152,11 @@ def test_figures_follow_the_choices_and_go_when_outdated(tmp_path, monkeypatch):
         write_report(results, tmp_path, against="time")
 
 
+def first_page(program, pdf):
+    """With its words, and where they lie."""
+    return ElementTree.fromstring(subprocess.check_output([program("pdftotext"), "-bbox", pdf, "-"])).find(".//{*}page")
+
+
 def test_a_figure_has_a_panel_per_problem_and_one_whole_legend(program, tmp_path):
     program("chromium")
     labels, problems = [HOSTILE, *(f"s{n}" for n in range(17))], ["first", "second", "third"]
@@ -160,11 +168,19 @@ def test_a_figure_has_a_panel_per_problem_and_one_whole_legend(program, tmp_path
     texts = list(ElementTree.parse(svg).getroot().itertext())
     expected = [*problems, HOSTILE, "s1 (1 of 2 seeds)", *labels[3:], "Evaluations"]
     assert [texts.count(each) for each in expected] == [1] * len(expected)
-    page = ElementTree.fromstring(subprocess.check_output([program("pdftotext"), "-bbox", pdf, "-"])).find(".//{*}page")
+    page = first_page(program, pdf)
     words = list(page)
     assert float(page.get("width")) == pytest.approx(229, abs=2) and len(words) > 30
     for word in words:
         assert float(word.get("xMin")) >= 0 and float(word.get("xMax")) <= float(page.get("width"))
+
+
+def test_a_low_figure_keeps_its_last_row_in_a_pdf(program, tmp_path):
+    program("chromium")
+    export.write_figures([figures.rank_map(generate(["p"], ["last", "first"], seeds=3))], tmp_path, ["pdf"], "page")
+    page = first_page(program, tmp_path / "ranks.pdf")
+    (last,) = (word for word in page if word.text == "last")
+    assert float(last.get("yMax")) < float(page.get("height")) - 7.2  # above the margin, where Kaleido cuts
 
 
 def test_panels_that_overflow_a_page_continue_in_another_figure():

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import pairwise
 from math import ceil, floor
 from typing import Any, NamedTuple
 
@@ -158,13 +159,19 @@ def _power(digit: int, power: int) -> str:
 def row_axis(labels: Sequence[str]) -> Spec:
     """Rows 0, 1, … from the top. They are numbered, since Plotly would take a label such as 2020 for a value."""
     ticks = {"tickvals": list(range(len(labels))), "ticktext": [plain(label, _ROW_CHARACTERS) for label in labels]}
-    extent = {"range": [len(labels) - 0.5, -0.5], "fixedrange": True}
+    extent = {"range": [len(labels) - 0.5, -0.5], "fixedrange": True, "ticklabeloverflow": "allow"}
     return axis("", showgrid=False, tickfont={"size": 11}, ticklabelstandoff=6, **ticks, **extent)
 
 
+def row_lines(names: Sequence[str]) -> float:
+    """The height of a row, in lines, at which no name meets its neighbour or reaches far past an end."""
+    lines = [1, *(1 + name.count("<br>") for name in names), 1]
+    return max((above + below) / 2 for above, below in pairwise(lines))
+
+
 def rows_height(labels: Sequence[str]) -> int:
-    lines = 1 + max((plain(label, _ROW_CHARACTERS).count("<br>") for label in labels), default=0)
-    return 72 + len(labels) * max(32 if len(labels) < 8 else 22, 14 * lines + 4)
+    lines = row_lines([plain(label, _ROW_CHARACTERS) for label in labels])
+    return 72 + len(labels) * max(32 if len(labels) < 8 else 22, round(15 * lines) + 2)
 
 
 def legend_below() -> Spec:

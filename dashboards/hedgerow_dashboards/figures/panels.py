@@ -13,15 +13,19 @@ from typing import Any
 import numpy as np
 
 from hedgerow import InputError
-from hedgerow_dashboards.figures.base import Figure, Spec, plain
+from hedgerow_dashboards.figures.base import Figure, Spec, plain, row_lines
 from hedgerow_dashboards.style import INK
 from hedgerow_dashboards.text import WIDTHS
 
 _FONT = "Helvetica, Arial, Liberation Sans, sans-serif"
-_TYPE, _SMALL_TYPE = 10.7, 9.4  # 8 and 7 points
-_CHARACTER, _SMALL_CHARACTER = 6.2, 5.7  # generous mean widths
-_LINE = 14
-_TALLEST = 680  # which leaves a page room for the caption
+_TYPE, _SMALL_TYPE = 11.2, 10  # about 8 and 7 points, within a PDF's margins
+_CHARACTER, _SMALL_CHARACTER = 6.4, 5.9  # generous mean widths
+_LINE = 15
+_TALLEST = 670  # which leaves a page room for the caption
+_CAMERA = {
+    "eye": {"x": 1.75, "y": 1.35, "z": 0.8},
+    "center": {"x": 0.13, "y": -0.15, "z": -0.2},
+}  # clear of the z title
 _SAMPLE = 26  # the width of a legend's line
 
 
@@ -80,10 +84,11 @@ class _Grid:
         plot_width = (width - indent) / columns - left - right
         title_lines = max(_lines(_wrapped(figure.title, plot_width + right)) for figure in figures)
         x_room = max(_tick_height(x, plot_width) + _LINE * bool(_title(x) and not shared_x) for x in xs)
-        top, bottom = _LINE * title_lines + 4 + x_room * on_top, 4 + x_room * (not on_top)
+        top, bottom = _LINE * title_lines + 4 + (x_room + 6) * on_top, 4 + x_room * (not on_top)
         rows = ceil(len(figures) / columns)
         if in_rows:
-            plot_height = max(abs(np.diff(y["range"])[0]) * (2 + 11.5 * _lines(*y["ticktext"])) for y in ys)
+            plot_height = max(abs(np.diff(y["range"])[0]) * (2 + 13 * row_lines(y["ticktext"])) for y in ys)
+            bottom += 4 * on_top * (_lines(*(name for y in ys for name in y["ticktext"][-1:])) - 1)
         elif "scene" in figures[0].layout:
             plot_height = min(0.85 * plot_width, 320)
         else:  # no lower than the title of the y axis is long, if the page allows
@@ -150,14 +155,18 @@ def _panel(
         for note in figure.layout.get("annotations", [])
     ]
     if scene := figure.layout.get("scene"):
-        tiny = small | {"size": 8}  # WebGL draws type larger
+        tiny = small | {"size": 9}
         fonts = {
             name: scene[name] | {"tickfont": tiny, "nticks": 4, "title": {"text": _title(scene[name]), "font": tiny}}
             for name in ("xaxis", "yaxis", "zaxis")
         }
         corner = {"xref": "paper", "yref": "paper", "x": across[1], "y": down[1], "xanchor": "right", "yanchor": "top"}
-        placed = {f"scene{n}": scene | fonts | {"domain": {"x": across, "y": down}}}
-        return [_finer(trace) | {"scene": f"scene{n}"} for trace in figure.data], placed, [note | corner for note in notes]
+        placed = {f"scene{n}": scene | fonts | {"camera": _CAMERA, "domain": {"x": across, "y": down}}}
+        return (
+            [_finer(trace) | {"scene": f"scene{n}"} for trace in figure.data],
+            placed,
+            [note | corner for note in notes],
+        )
 
     def restyled(axis: Spec, shared: str, length: float) -> Spec:
         title = {"text": "" if shared else _title(axis), "font": small, "standoff": 3}
@@ -193,17 +202,16 @@ def _legend(figures: Sequence[Figure], width: int) -> tuple[list[Spec], list[Spe
     if not entries:
         return [], [], 0
     names = [_wrapped(name, width - _SAMPLE - 12) for name, _ in entries.values()]
-    lengths = [_SAMPLE + 12 + _CHARACTER * _longest(name) for name in names]
-    if sum(lengths) <= width:
-        rows, lefts = 1, (width - sum(lengths)) / 2 + np.cumsum([0, *lengths[:-1]])
-    else:
-        rows = ceil(len(names) / max(1, width // max(lengths)))
-        columns = np.arange(len(names)) // rows
-        lefts = (width - (columns[-1] + 1) * max(lengths)) / 2 + columns * max(lengths)
-    step = (_LINE - 1) * _lines(*names)
-    samples, words = [], []
-    for place, (name, left, (_, trace)) in enumerate(zip(names, lefts, entries.values())):
-        y = 2 + step * (place % rows + 0.5)
+    lengths = np.array([_SAMPLE + 8 + _CHARACTER * _longest(name) for name in names])
+    slot = 1 if lengths.sum() <= width else np.quantile(lengths, 0.8, method="lower")  # a long name takes several
+    samples: list[Spec] = []
+    words: list[Spec] = []
+    left, top, line = max(0.0, (width - lengths.sum()) / 2), 2.0, 0.0
+    for name, length, (_, trace) in zip(names, lengths, entries.values()):
+        if left and left + length > width:
+            left, top, line = 0, top + line, 0
+        line = max(line, (_LINE - 1) * _lines(name))
+        y = top + (_LINE - 1) * _lines(name) / 2
         look = {"type": "scatter", "line": trace.get("line", {}), "hoverinfo": "skip"}
         if "lines" in trace.get("mode", ""):
             samples.append(_finer(look | {"mode": "lines", "x": [left, left + _SAMPLE], "y": [y, y]}))
@@ -212,7 +220,8 @@ def _legend(figures: Sequence[Figure], width: int) -> tuple[list[Spec], list[Spe
             sign = {part: trace[part] for part in ("mode", "text", "textfont")}
         samples.append(_finer(look | sign | {"x": [left + _SAMPLE / 2], "y": [y]}))
         words.append(_text(name, left + _SAMPLE + 2, y, xanchor="left", align="left"))
-    return samples, words, 6 + step * rows
+        left += slot * ceil(length / slot)
+    return samples, words, top + line + 4
 
 
 def _text(text: str, x: float, y: float, **more: Any) -> Spec:

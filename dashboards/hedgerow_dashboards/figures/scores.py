@@ -19,7 +19,7 @@ from hedgerow_dashboards.figures.base import (
     with_seeds,
 )
 from hedgerow_dashboards.style import INK, styles
-from hedgerow_dashboards.text import METRICS, batching, batching_tag, number
+from hedgerow_dashboards.text import METRICS, batching_label, batching_tag, number
 
 # Green and red as in the literature, in shades that colour-blind readers can tell apart, and with a sign as well.
 VERDICTS = {
@@ -100,7 +100,7 @@ def rank_map(source: analysis.Source, order: Sequence[str] | None = None) -> Fig
     ticks = {"tickvals": list(range(len(problems))), "ticktext": [plain(name, 16) for name in problems]}
     x_axis = axis("", side="top", showgrid=False, fixedrange=True, autotickangles=[0, -90], **ticks)
     frames = layout(x_axis, row_axis(order), rows_height(order) + 60)
-    name, title = f"ranks {batching_tag(*at)}", f"Ranks at {batching(*at)}"
+    name, title = f"ranks {batching_tag(*at)}", f"Ranks, {batching_label(*at)}"
     return Figure(name, title, [trace], frames, wide=len(problems) > 12, group="ranks", least_width=24 * len(problems))
 
 

@@ -127,9 +127,15 @@ def noise_notes(problems: Sequence[ProblemInfo]) -> list[Note]:
 
 
 def crosstab(
-    name: str, title: str, caption: str, data: pd.DataFrame, strategies: Row, cases: Sequence[Cell], cells: Sequence[Row]
+    name: str,
+    title: str,
+    caption: str,
+    data: pd.DataFrame,
+    strategies: Row,
+    cases: Sequence[Cell],
+    cells: Sequence[Row],
 ) -> Table:
-    """A table with a row of `cells` for each strategy; or a column, since a page takes long tables better than wide."""
+    """A table with a row of `cells` for each strategy; or a column, where that makes it narrower."""
     if len(strategies) >= len(cases):
         rows = [[label, *row] for label, row in zip(strategies, cells)]
         return Table(name, title, caption, ["Strategy", *cases], rows, data)

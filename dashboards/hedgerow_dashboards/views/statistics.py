@@ -82,7 +82,9 @@ def _results(tests: pd.DataFrame, baseline: str, selection: analysis.Selection) 
     grid = [[cells.get((problem, label), MISSING) for problem in scores] for label in strategies]
     for label, row in zip(strategies, grid):
         row.append(Cell(f"{means[label]:.2f}", tone="best" if means[label] == ranks.min() else ""))
-    kinds = " or ".join("hypervolume (HV)" if score == "hypervolume" else score for score in sorted(set(scores.values())))
+    kinds = " or ".join(
+        "hypervolume (HV)" if score == "hypervolume" else score for score in sorted(set(scores.values()))
+    )
     caption = (
         f"Median (MAD) of the final {kinds} over {counted(len(selection.seeds), 'seed')}, at {batching(*at)}, with the "
         f"best in bold. Against {baseline}: (+) better, (−) worse, (≈) no significant difference"
