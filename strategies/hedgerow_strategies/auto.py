@@ -3,6 +3,7 @@
 from typing import cast
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field
 
 from hedgerow import (
@@ -22,6 +23,7 @@ from hedgerow import (
 from hedgerow_strategies.shared.fronts import decline_many_objectives
 
 _STARTS, _TOLERANCE = 4, 1e-4  # of the polishing; more starts gained nothing in tuning
+_GUIDED_TOLERANCE = 1e-5  # of the polishing along constraints, whose guide shrinks the score a hundredfold
 
 
 class Auto(ModelBased):
@@ -32,6 +34,7 @@ class Auto(ModelBased):
     requires = (
         "hedgerow.numerics.LogExpectedHypervolume",
         "hedgerow.numerics.minimize_each",
+        "hedgerow.numerics.minimize_each_constrained",
         "hedgerow.numerics.nondominated",
     )
 
@@ -46,19 +49,20 @@ class Auto(ModelBased):
 
     def propose(self, context: Context) -> Array:
         model, feasibility = context.surrogate(self.surrogate), Feasibility.of(context, self.surrogate)
-        feasible = model.x[feasibility.holds(model.x)]
-        means = model.mean(model.x)[feasibility.holds(model.x)]
+        feasible = feasibility.holds(model.x)
+        means = model.mean(model.x)[feasible]
         best = numerics.nondominated(means)
-        parents, region = _sorted(feasible[best]), numerics.Region(means[best], _reference(context, model))
-        avoid = to_avoid(context)
+        parents, region = _sorted(model.x[feasible][best]), numerics.Region(means[best], _reference(context, model))
+        avoid, listed = to_avoid(context), context.domain.listed
+        lazy = None if listed is None or feasibility.model else _LazySearch(listed)
 
         def pick(model: Model) -> Array:
             nonlocal parents, avoid, feasibility
-            if len(parents):
-                score = feasibility.weigh(Score.of_slopes(model, numerics.LogExpectedHypervolume(region)))
-                point = self._best_point(score, parents, avoid, context)
-            else:  # there is nothing to improve on yet
-                point = self._best_point(feasibility.log_probability(), _least_violating(context), avoid, context)
+            gain = Score.of_slopes(model, numerics.LogExpectedHypervolume(region))
+            if lazy:
+                point = lazy.best_point(gain, context.domain.is_new(lazy.points, avoid))
+            else:
+                point = self._best_point(gain, feasibility, parents, avoid, context)
             if feasibility.holds(point[None])[0]:
                 region.add(model.mean(point[None]))
                 parents = np.vstack([parents, point])
@@ -67,14 +71,39 @@ class Auto(ModelBased):
 
         return believer_batch(model.believe(parents) if self.settle_front and len(parents) else model, context.q, pick)
 
-    def _best_point(self, score: Score, parents: Array, avoid: Array, context: Context) -> Array:
+    def _best_point(
+        self, gain: Score, feasibility: Feasibility, parents: Array, avoid: Array, context: Context
+    ) -> Array:
         """The best new point (d) that a search finds from uniform candidates and from those around the parents."""
+        if len(parents):
+            score, guide = feasibility.weigh(gain), feasibility.guide(gain)
+        else:  # there is nothing to improve on yet
+            score, guide, parents = feasibility.log_probability(), None, _least_violating(context)
         domain, rng = context.domain, context.rng
-        candidates = domain.listed
-        if candidates is None:
-            uniform = domain.sample(self.uniform_candidates, rng)
-            candidates = np.vstack([uniform, offspring(parents, self.local_candidates, rng)])
-        return domain.maximize(score, candidates, _STARTS, avoid, iterations=self.iterations, tolerance=_TOLERANCE)[0]
+        uniform = domain.sample(self.uniform_candidates, rng)
+        candidates = np.vstack([uniform, offspring(parents, self.local_candidates, rng)])
+        steps, tolerance = (self.iterations // 2, _GUIDED_TOLERANCE) if guide else (self.iterations, _TOLERANCE)
+        return domain.maximize(score, candidates, _STARTS, avoid, iterations=steps, tolerance=tolerance, guide=guide)[0]
+
+
+class _LazySearch:
+    """Finds the best of a few thousand points, again and again as a batch grows.
+
+    That only shrinks their expected improvements, so old values are bounds, and only the leading ones are renewed.
+    """
+
+    def __init__(self, points: Array) -> None:
+        self.points, self._bounds = points, np.full(len(points), np.inf)
+
+    def best_point(self, gain: Score, is_new: NDArray[np.bool_]) -> Array:
+        rows = np.flatnonzero(is_new) if is_new.any() else np.arange(len(is_new))
+        stale, count = np.ones(len(self.points), dtype=bool), len(rows) if self._bounds[rows[0]] == np.inf else 64
+        while stale[best := rows[self._bounds[rows].argmax()]]:
+            leading = rows[stale[rows]]
+            leading = leading[np.argsort(-self._bounds[leading], kind="stable")[:count]]
+            self._bounds[leading], stale[leading] = np.fmax(gain.survey(self.points[leading]), -np.inf), False
+            count *= 4
+        return self.points[best]
 
 
 def _sorted(points: Array) -> Array:

@@ -62,6 +62,12 @@ def test_levels_are_never_the_same_point_however_close():
     assert domain.is_new(domain.listed, domain.listed[:1]).tolist() == [False, True, True, True]
 
 
+def test_nor_are_the_rows_of_a_table():
+    domain = space(a=[0, 1e6]).with_candidates([[0.1], [0.2], [1e6]]).domain
+    assert domain.is_new(domain.listed, domain.listed[:1]).tolist() == [False, True, True]
+    assert len(domain.design("sobol", 3, rng())) == 3
+
+
 def test_levels_are_equally_likely_and_log_scales_are_even():
     mixed = space(a={"values": [1, 2, 100]}, b={"choices": list("xyz")}, c={"low": 1e-4, "high": 1, "log": True})
     frame = mixed.frame(mixed.to_native(mixed.domain.sample(3000, rng())))

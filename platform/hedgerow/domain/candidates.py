@@ -46,6 +46,14 @@ class Candidates(Domain):
     def sample(self, n: int, rng: np.random.Generator) -> Array:
         return self.points[rng.integers(self.size, size=n)]
 
+    def _same_pairs(self, points: Array, others: Array) -> tuple[Indices, Indices]:
+        """Two rows are never the same point, however close."""
+        i, j = super()._same_pairs(points, others)
+        apart = np.abs(points[i] - others[j]).max(axis=1) > _ROUNDING
+        if apart.any():
+            apart &= self.contains(points[i]) & self.contains(others[j])
+        return i[~apart], j[~apart]
+
     def _neighbours(self, points: Array) -> tuple[Array, Indices]:
         """The nearest rows, and the rows that differ in one discrete variable alone."""
         count = min(_NEIGHBOURS, self.size)

@@ -8,6 +8,8 @@ import numpy as np
 
 from hedgerow.numerics.arrays import Array, Indices
 
+Rows = Callable[[Array], tuple[Array, Array]]  # p × d points → p × m values, and their p × m × d gradients
+
 _MAX_MOVES = 32  # between neighbours, from one start
 _MAX_ALTERNATIONS = 3  # of moves and gradient steps
 _NEAR, _SAME_LOSS = 1e-3, 1e-7  # a search that stops so near a taken point, at its loss, has found that point
@@ -31,13 +33,14 @@ class Loss:
     unit: float
     iterations: int
     tolerance: float
+    guide: Rows | None
 
     @classmethod
-    def of(cls, score: Scored, values: Array, iterations: int, tolerance: float) -> Self:
+    def of(cls, score: Scored, values: Array, iterations: int, tolerance: float, guide: Rows | None) -> Self:
         """Tolerances suit numbers near 1, so the best of the values is taken off, and a tiny spread is stretched."""
         finite = values[np.isfinite(values)]
         top, spread = (finite.max(), np.ptp(finite)) if len(finite) else (0.0, 0.0)
-        return cls(score, top, spread if 1e-100 < spread < 1 else 1.0, iterations, tolerance)
+        return cls(score, top, spread if 1e-100 < spread < 1 else 1.0, iterations, tolerance, guide)
 
     def from_scores(self, values: Array) -> Array:
         return np.fmin((self.offset - values) / self.unit, np.inf)  # NaN is the worst
@@ -65,7 +68,7 @@ def climb(
     Returns the points met and their losses, with those that the gradient steps reached first.
     """
     points, losses = starts.copy(), losses.copy()
-    met: list[tuple[Array, Array]] = []
+    met = [(starts, losses.copy())]
     active = np.arange(len(points))
     for alternation in range(_MAX_ALTERNATIONS):
         moving, moved = active, np.zeros(len(points), dtype=bool)
@@ -74,8 +77,7 @@ def climb(
             if not len(around):
                 break
             met.append((around, theirs := loss(around)))
-            order = np.lexsort((theirs, owners))
-            best = order[np.unique(owners[order], return_index=True)[1]]
+            best = best_of_each(theirs, owners)
             best = best[theirs[best] < losses[moving[owners[best]]]]
             moving = moving[owners[best]]
             points[moving], losses[moving], moved[moving] = around[best], theirs[best], True
@@ -87,6 +89,12 @@ def climb(
         met.insert(0, polish(loss, points[active]))
         points[active], losses[active] = met[0]
     return np.vstack([each for each, _ in met]), np.concatenate([each for _, each in met])
+
+
+def best_of_each(losses: Array, owners: Indices) -> Indices:
+    """The row of each owner's least loss, by rising owner."""
+    order = np.lexsort((losses, owners))
+    return order[np.unique(owners[order], return_index=True)[1]]
 
 
 def ends_at(taken: Array, loss: Loss, point: Array, its_loss: float) -> bool:

@@ -6,9 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from hedgerow import numerics
 from hedgerow.domain.candidates import Candidates
-from hedgerow.domain.climbing import Loss
 from hedgerow.domain.constraints import Constraint
 from hedgerow.domain.domain import Domain, Mask, combinations
 from hedgerow.domain.linear import Linear
@@ -30,6 +28,7 @@ class Constrained(Domain):
         self.tied = np.count_nonzero(self.linear.matrix, axis=0) > 0  # d
         tied = {name: variable for (name, variable), is_tied in zip(variables.items(), self.tied) if is_tied}
         self.block = _block(list(tied.values()), Linear.of(constraints, tied))
+        self._walls = self._rooms if len(self.block.continuous) else None
 
     @property
     def is_box(self) -> bool:
@@ -70,30 +69,17 @@ class Constrained(Domain):
             more, others = self.project(moves[short]), owners[short]
         return np.vstack([moves[legal], more]), np.concatenate([owners[legal], others])
 
-    def _polish(self, loss: Loss, starts: Array) -> tuple[Array, Array]:
-        """SLSQP, where the constraints bind continuous variables."""
-        linear = self.linear
-        if not len(self.block.continuous):
-            return super()._polish(loss, starts)
-        # Each row that SLSQP can affect, at a length near 1; an equality is two opposite rows.
+    def _rooms(self, points: Array) -> tuple[Array, Array]:
+        """The room within each constraint that a continuous variable affects, and its gradient, of a length near 1.
+
+        An equality is a narrow band between two opposite rows.
+        """
+        linear, native = self.linear, self.to_native(points)
         lengths = np.abs(linear.matrix * np.ptp(self.bounds, axis=0))[:, self.continuous].max(axis=1)
-        rows = np.concatenate([np.flatnonzero(lengths), np.flatnonzero(lengths * linear.is_equality)])
-        factors = np.where(np.arange(len(rows)) < np.count_nonzero(lengths), -1, 1) / lengths[rows]
-        band = np.where(linear.is_equality[rows], _BAND, -_BAND)
-
-        def loss_and_room(points: Array) -> tuple[Array, Array]:
-            values, gradients = loss.with_gradients(points)
-            native = self.to_native(points)
-            room = factors * linear.excess(native)[:, rows] + band  # p × rows, ≥ 0 where legal
-            normals = factors[:, None] * linear.matrix[rows] * self.slopes(native)[:, None]  # p × rows × d
-            return np.column_stack([values, room]), np.concatenate([gradients[:, None], normals], axis=1)
-
-        points = starts.copy()
-        points[:, self.continuous] = numerics.minimize_each_constrained(
-            self._in_continuous(loss_and_room, starts), starts[:, self.continuous], loss.iterations, loss.tolerance
-        )
-        points = self.project(points)
-        return points, loss(points)
+        uppers, lowers = np.flatnonzero(lengths), np.flatnonzero(lengths * linear.is_equality)
+        rows, factors = np.concatenate([uppers, lowers]), np.concatenate([-1 / lengths[uppers], 1 / lengths[lowers]])
+        rooms = factors * linear.excess(native)[:, rows] + np.where(linear.is_equality[rows], _BAND, -_BAND)
+        return rooms, factors[:, None] * linear.matrix[rows] * self.slopes(native)[:, None]
 
     def _all_points(self) -> Array:
         free = np.flatnonzero(~self.tied)

@@ -1,7 +1,7 @@
 """Where points may lie, in the unit cube. This class lets each variable vary freely; its subclasses restrict that."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Literal
 
@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hedgerow import numerics
-from hedgerow.domain.climbing import Loss, Scored, climb, ends_at
+from hedgerow.domain.climbing import Loss, Rows, Scored, climb, ends_at
+from hedgerow.domain.polishing import polish_in_box, polish_within
 from hedgerow.domain.sameness import SAME_POINT, same_pairs
 from hedgerow.domain.variables import Choices, Discrete, Interval, Values, Variable, ends, is_log
 from hedgerow.numerics.arrays import Array, Indices, frozen
@@ -36,6 +37,7 @@ class Domain:
         # For each variable, how many choices it has; 0 where it is ordered.
         self.categorical = np.array([variable.count if isinstance(variable, Choices) else 0 for variable in variables])
         self.is_log = np.array([is_log(variable) for variable in variables])
+        self._walls: Rows | None = None  # amounts that gradient steps must keep at or above 0
         self._special = {j: variable for j, variable in enumerate(variables) if not isinstance(variable, Interval)}
 
     @staticmethod
@@ -102,7 +104,7 @@ class Domain:
     def is_new(self, points: Array, seen: Array) -> Mask:
         """Which points differ from all that were seen."""
         new = np.ones(len(points), dtype=bool)
-        new[same_pairs(points * self._stretch, np.reshape(seen, (-1, self.n_variables)) * self._stretch)[0]] = False
+        new[self._same_pairs(points, np.reshape(seen, (-1, self.n_variables)))[0]] = False
         return new
 
     def is_first(self, points: Array) -> Mask:
@@ -110,7 +112,7 @@ class Domain:
         first = np.zeros(len(points), dtype=bool)
         rows = np.sort(np.unique(points, axis=0, return_index=True)[1])  # or many copies would make many pairs
         first[rows] = True
-        i, j = same_pairs(points[rows] * self._stretch, points[rows] * self._stretch)
+        i, j = self._same_pairs(points[rows], points[rows])
         first[rows[i[j < i]]] = False
         return first
 
@@ -166,12 +168,16 @@ class Domain:
         values: Array | None = None,
         iterations: int = 200,
         tolerance: float = 2.220446049250313e-09,
+        guide: Rows | None = None,
     ) -> tuple[Array, float]:
         """The best legal point (d) that is not one to `avoid`, and its score. An exhausted domain gives a repeat.
 
         A listed domain is searched whole. Otherwise searches start from the best `restarts` of the candidates, which
         are projected unless their `values` are given. Each takes up to so many `iterations` of gradient steps, until
         the relative gain falls below the `tolerance`.
+
+        Where the score falls off cliffs, a `guide` gives the steps something smooth to follow instead. Its first value
+        is minimised, and its others, the room before each cliff, are kept at or above 0.
         """
         avoid = np.reshape([] if avoid is None else avoid, (-1, self.n_variables))
         if self.listed is not None:
@@ -179,21 +185,25 @@ class Domain:
         elif values is None:
             candidates = self.project(candidates)
             values = score.survey(candidates)
-        loss = Loss.of(score, values, iterations, tolerance)
+        loss = Loss.of(score, values, iterations, tolerance, guide)
         points, losses = candidates, loss.from_scores(values)
         if self.listed is None:
-            starts = np.argsort(-values, kind="stable")
+            starts = np.argsort(-values, kind="stable")[: 8 * restarts]
             if not self.is_box:  # projection makes copies
-                starts = starts[: 8 * restarts][self.is_first(points[starts[: 8 * restarts]])]
-            starts = starts[:restarts]
-            met, theirs = climb(loss, points[starts], losses[starts], self._neighbours, self._polish)
+                starts = starts[self.is_first(points[starts])]
+            met, theirs = climb(
+                loss, points[starts[:restarts]], losses[starts[:restarts]], self._neighbours, self._polish
+            )
+            best = theirs.argmin()
+            if self._is_worth_taking(met[best], theirs[best], loss, avoid):  # as usual, which spares a pass over all
+                return met[best], loss.to_score(theirs[best])
             points, losses = np.vstack([met, points]), np.concatenate([theirs, losses])
         new = np.flatnonzero(self.is_new(points, avoid))
         for best in new[np.argsort(losses[new], kind="stable")]:
-            if self.size or not ends_at(avoid, loss, points[best], losses[best]):
+            if self._is_worth_taking(points[best], losses[best], loss, avoid):
                 return points[best].copy(), loss.to_score(losses[best])
-        point = np.vstack([self.sample_new(1, avoid, np.random.default_rng(0)), points[losses.argmin()]])[:1]
-        return point[0], float(score.survey(point)[0])
+        point = np.vstack([self.sample_new(1, avoid, np.random.default_rng(0)), points[losses.argmin()]])[0]
+        return point, float(score.survey(point[None])[0])
 
     def mutate(self, points: Array, rng: np.random.Generator) -> Array:
         """Legal children, from those that an evolutionary search bred as if all variables were continuous.
@@ -210,6 +220,12 @@ class Domain:
                 levels = self._level(j, points[rows, j]) + rng.choice([-1, 1], len(rows))
             points[rows, j] = self._at(j, levels.clip(0, variable.count - 1))
         return self.project(points)
+
+    def _is_worth_taking(self, point: Array, its_loss: float, loss: Loss, avoid: Array) -> bool:
+        return self.is_new(point[None], avoid)[0] and (bool(self.size) or not ends_at(avoid, loss, point, its_loss))
+
+    def _same_pairs(self, points: Array, others: Array) -> tuple[Indices, Indices]:
+        return same_pairs(points * self._stretch, others * self._stretch)
 
     def _neighbours(self, points: Array) -> tuple[Array, Indices]:
         """Legal points that differ from one of these in a discrete variable, and the row that each came from."""
@@ -228,33 +244,9 @@ class Domain:
         """Where gradient steps in the continuous variables lead from legal starts, and the losses there."""
         if not len(self.continuous):
             return starts, loss(starts)
-        if not self.discrete:
-            return numerics.minimize_each(
-                lambda x, _: loss.with_gradients(x), starts, 0, 1, loss.iterations, loss.tolerance
-            )
-        points = starts.copy()
-        points[:, self.continuous], losses = numerics.minimize_each(
-            self._in_continuous(loss.with_gradients, starts),
-            starts[:, self.continuous],
-            0,
-            1,
-            loss.iterations,
-            loss.tolerance,
-        )
-        return points, losses
-
-    def _in_continuous(
-        self, function: Callable[[Array], tuple[Array, Array]], starts: Array
-    ) -> Callable[[Array, Indices], tuple[Array, Array]]:
-        """A function with gradients as one of the continuous variables alone, with the others as in each start."""
-
-        def restricted(free: Array, which: Indices) -> tuple[Array, Array]:
-            points = starts[which]
-            points[:, self.continuous] = free
-            values, gradients = function(points)
-            return values, gradients[..., self.continuous]
-
-        return restricted
+        if loss.guide or self._walls:
+            return polish_within(loss, starts, self.continuous, self._walls, self.project)
+        return polish_in_box(loss, starts, self.continuous)
 
     def _level(self, column: int, unit: Array) -> Indices:
         variable = self.discrete[column]

@@ -9,8 +9,12 @@ from numpy.typing import NDArray
 
 from hedgerow.contracts.context import Context
 from hedgerow.contracts.surrogate import Model, Surrogate
+from hedgerow.domain.climbing import Rows
 from hedgerow.numerics.arrays import Array
 from hedgerow.parts.score import Score
+
+_CAUTION = 2.0  # standard deviations
+_PACE = 0.01  # SLSQP's first step is the whole gradient, which on a log scale would cross the cube
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,23 @@ class Feasibility:
     def weigh(self, log_score: Score) -> Score:
         """A score on a log scale, times the probability of feasibility (Gardner et al., 2014)."""
         return log_score if self.model is None else log_score + self.log_probability()
+
+    def guide(self, log_score: Score) -> Rows | None:
+        """For `Domain.maximize` of the weighted score, which falls off a cliff at each constraint that is well known.
+
+        Its steps climb the plain score instead, and keep μ + 2σ ≤ 0 for each violation.
+        """
+        if (model := self.model) is None:
+            return None
+        scale = model.scale()
+
+        def aim_and_rooms(points: Array) -> tuple[Array, Array]:
+            values, gradients = log_score.with_gradients(points)
+            mean, std, d_mean, d_std = model.gradients(points)
+            rooms, normals = -(mean + _CAUTION * std) / scale, -(d_mean + _CAUTION * d_std) / scale[:, None]
+            return np.column_stack([-_PACE * values, rooms]), np.hstack([-_PACE * gradients[:, None], normals])
+
+        return aim_and_rooms
 
 
 def _log_probability(mean: Array, std: Array) -> tuple[Array, Array, Array]:

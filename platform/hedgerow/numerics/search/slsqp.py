@@ -18,12 +18,13 @@ def minimize_each_constrained(
     starts: Array,
     max_iterations: int = 100,
     tolerance: float = 1e-6,
+    max_calls: int | None = None,
 ) -> Array:
     """Minimise f subject to c ≥ 0 in the unit cube, independently from each of k starts; return the k × d last points.
 
     `function(points, which)` gives the rows (f, c_1 … c_m), p × (1 + m), and their gradients, p × (1 + m) × d, of the
     searches still running; `which` indexes their starts. `tolerance` is SciPy's `ftol`. A search that fails may end
-    infeasible. One that meets NaN ends at its last finite point.
+    infeasible. One that meets NaN ends at its last finite point, and all end after `max_calls` of the function.
     """
     points = np.array(starts, dtype=float, order="C").clip(0, 1)
     (k, d), which, reached = points.shape, np.arange(len(points)), points.copy()
@@ -39,6 +40,7 @@ def minimize_each_constrained(
         (*own, np.zeros(spare), low, high, np.zeros(work), np.zeros(spare, dtype=np.int32))
         for own in zip(slopes, normals, constraints, points)
     ]
+    calls = 1
     while True:
         # Gradients come with every value, so a search that accepts its step goes on without another call.
         objective[which], constraints[which] = values[:, 0], values[:, 1:]
@@ -53,7 +55,7 @@ def minimize_each_constrained(
                 slsqp(state, value, *arrays[i])
             if state["mode"] == _WANTS_VALUES:
                 running.append(i)
-        if not running:
+        if not running or calls == max_calls:
             return reached.clip(0, 1)
-        which = np.array(running)
+        which, calls = np.array(running), calls + 1
         values, gradients = function(points[which], which)
