@@ -118,3 +118,8 @@ def noise_free(problem: ProblemInfo) -> bool:
 def is_noisy(problem: ProblemInfo) -> bool:
     """Whether the study adds noise to them."""
     return bool(problem.noise)
+
+
+def time_unit(problem: ProblemInfo) -> str:
+    """Of its runs' clocks."""
+    return "simulated time" if getattr(problem, "durations", None) else "seconds"

@@ -19,7 +19,7 @@ from hedgerow_dashboards.figures.base import (
     with_seeds,
 )
 from hedgerow_dashboards.style import INK, styles
-from hedgerow_dashboards.text import METRICS, batching_label, batching_tag, number
+from hedgerow_dashboards.text import METRICS, batching_label, batching_tag, number, time_unit
 
 # Green and red as in the literature, in shades that colour-blind readers can tell apart, and with a sign as well.
 VERDICTS = {
@@ -104,14 +104,18 @@ def rank_map(source: analysis.Source, order: Sequence[str] | None = None) -> Fig
     return Figure(name, title, [trace], frames, wide=len(problems) > 12, group="ranks", least_width=24 * len(problems))
 
 
-def significance_map(source: analysis.Source, baseline: str | Mapping[str, str]) -> Figure:
+def significance_map(
+    source: analysis.Source, baseline: str | Mapping[str, str], equal: analysis.Equal = "evaluations"
+) -> Figure:
     """Where each strategy is significantly better (+) or worse (−) than its baseline, as the budget is spent."""
     about = subject(source)
-    tests = dict(groups(analysis.significance(about.selection, baseline)))
-    marks: list[int] = next((rows["evaluations"].tolist() for rows in tests.values()), [])
+    tests = dict(groups(analysis.significance(about.selection, baseline, equal=equal)))
+    moments: list[float] = next((rows[equal].tolist() for rows in tests.values()), [])
+    marks = [str(each) if equal == "evaluations" else number(each, 2) for each in moments]
+    unit = "evaluations" if equal == "evaluations" else time_unit(about.problem)
     hover = [
         [
-            f"{plain(label)} against {plain(rows['baseline'][0])}<br>after {mark} evaluations: {verdict}"
+            f"{plain(label)} against {plain(rows['baseline'][0])}<br>{unit} {mark}: {verdict}"
             f"<br>Holm's p {number(p, 2)}, {seeds} seeds"
             for mark, verdict, p, seeds in zip(marks, rows["verdict"], rows["p_holm"], rows["seeds"])
         ]
@@ -126,12 +130,13 @@ def significance_map(source: analysis.Source, baseline: str | Mapping[str, str])
         "zmin": 0,
         "zmax": len(verdicts) - 1,
     }
-    ticks = {"tickvals": list(range(len(marks))), "ticktext": [str(mark) for mark in marks]}
-    x_axis = axis("Evaluations", showgrid=False, fixedrange=True, **ticks)
+    ticks = {"tickvals": list(range(len(marks))), "ticktext": marks}
+    x_axis = axis(unit.capitalize(), showgrid=False, fixedrange=True, **ticks)
     against = baseline if isinstance(baseline, str) else "base criterion"
     frames = layout(x_axis, row_axis(list(tests)), rows_height(list(tests)))
-    title, group = f"{about.problem.label}: against {against}", f"significance {against} {about.tag}"
-    return Figure(f"significance {against} {about.name}", title, [trace], frames, group=group, least_width=130)
+    kind = "significance" if equal == "evaluations" else "significance at equal time"
+    title, group = f"{about.problem.label}: against {against}", f"{kind} {against} {about.tag}"
+    return Figure(f"{kind} {against} {about.name}", title, [trace], frames, group=group, least_width=130)
 
 
 def critical_difference(source: analysis.Source) -> Figure:

@@ -7,6 +7,7 @@ from hedgerow_dashboards import figures
 from hedgerow_dashboards.page import Heading, Note, Page
 from hedgerow_dashboards.tables import Cell, Table
 from hedgerow_dashboards.text import CLOCKS, MISSING, batching_label, number
+from hedgerow_dashboards.views import workers
 from hedgerow_dashboards.views.common import (
     choose_batch_size,
     crosstab,
@@ -22,13 +23,18 @@ _SHOW = {"batch": "Against batch size", "split": "Where time goes", "quality": "
 
 
 def fill(page: Page) -> None:
+    show = page.choose(
+        "show", "Show", _SHOW | ({"target": "Time to a target"} if workers.timed(page.selection) else {})
+    )
+    if show == "target":
+        workers.fill(page)
+        return
     frame = analysis.runtime(page.selection)
     setups = dict(list(frame.groupby(["hardware", "parallelism"], sort=False)))
     chosen = page.choose("setup", "Timed on", {each: "{}; {}".format(*each) for each in setups})
     frame, setup = setups[chosen], chosen if len(setups) > 1 else None
     selection = analysis.select(page.selection, problem=frame["problem"], batch_size=frame["batch_size"])
     page.add(*without_results(page.selection))
-    show = page.choose("show", "Show", _SHOW)
     clock = "cpu_seconds" if show == "split" else page.choose("clock", "Clock", CLOCKS)
     if show != "batch":
         selection = choose_batch_size(page, selection)

@@ -9,7 +9,7 @@ from hedgerow import analysis
 from hedgerow_dashboards import figures
 from hedgerow_dashboards.figures.base import only_batching
 from hedgerow_dashboards.page import Block, Heading, Note, Page
-from hedgerow_dashboards.tables import Cell, Table
+from hedgerow_dashboards.tables import Cell, Row, Table
 from hedgerow_dashboards.text import MISSING, batching, batching_tag, counted, listed, number, with_spread
 from hedgerow_dashboards.views.common import (
     choose_batch_size,
@@ -19,35 +19,65 @@ from hedgerow_dashboards.views.common import (
     strategy_cell,
     unfinished,
 )
+from hedgerow_dashboards.views.workers import timed
 
 MAP_KEY = "Green (+) is better, orange (−) worse and grey not significantly different; ? marks too few seeds."
 _MARKS = {"better": "+", "worse": "−", "equal": "≈", "too few seeds": "?"}
 _TONES = {"better": "good", "worse": "bad", "equal": "", "too few seeds": "quiet"}
+_WHEN = {"evaluations": "", "time": " at equal time"}
+_EQUAL: dict[analysis.Equal, str] = {"evaluations": "Equal evaluations", "time": "Equal time"}
 
 
 def applies(selection: analysis.Selection) -> bool:
-    return any(len(case.strategies) > 1 for case in selection.cases)
+    return any(len(case.strategies) > 1 for case in selection.cases) or len(analysis.compare_schedules(selection)) > 0
 
 
 def fill(page: Page) -> None:
-    contested = [case.batch_size for case in page.selection.cases if len(case.strategies) > 1]
-    selection = choose_batch_size(page, analysis.select(page.selection, batch_size=contested))
+    selection = choose_batch_size(page, page.selection)
+    equal = page.choose("equal", "Compare at", _EQUAL) if timed(selection) else "evaluations"
     entered = {label for case in selection.cases if len(case.strategies) > 1 for label in case.strategies}
-    if not entered:
-        page.add(Note("No two strategies have finished the same problem here, so there is nothing to test."))
-        return
-    options = {label: label for label in selection.strategies if label in entered}
-    baseline = page.choose("baseline", "Baseline", options, page.baseline, vary=True)
-    tests = analysis.compare(selection, baseline)
-    if page.baseline and page.baseline not in options:
-        page.add(Note(f"The study's baseline, {page.baseline}, has no finished run to compare here.", warning=True))
-    page.add(*unfinished(selection), *too_few_seeds(tests))
-    page.add(_results(tests, baseline, selection))
-    page.add(tally(analysis.tally(selection, baseline), baseline, selection), _tests(tests, baseline, selection))
-    page.add(Heading("Significance over time", f"The same tests at each tenth of the budget. {MAP_KEY}"))
+    if options := {label: label for label in selection.strategies if label in entered}:
+        baseline = page.choose("baseline", "Baseline", options, page.baseline, vary=True)
+        if page.baseline and page.baseline not in options:
+            page.add(Note(f"The study's baseline, {page.baseline}, has no finished run to compare here.", warning=True))
+        page.add(*unfinished(selection), *_against(selection, baseline, equal))
+    else:
+        page.add(Note("No two strategies have finished the same problem here, so none is tested against another."))
+    if options and equal == "evaluations":
+        page.add(*_friedman(selection))
+    if len(page.selection.schedules) > 1:
+        page.add(*_schedules(analysis.select(page.selection, batch_size=selection.batch_sizes)))
+
+
+def _against(selection: analysis.Selection, baseline: str, equal: analysis.Equal) -> Iterator[Block]:
+    tests = analysis.compare(selection, baseline, equal)
+    yield from too_few_seeds(tests)
+    if equal == "evaluations":
+        yield _results(tests, baseline, selection)
+    elif untimed := [
+        f"{label} on {case.problem.label}"
+        for case in selection.cases
+        for label in case.strategies[~case.timed.any(axis=1)]
+    ]:
+        yield Note(f"Left out, because no clock was kept: {listed(untimed)}.", warning=True)
+    yield tally(analysis.tally(selection, baseline, equal), baseline, selection, equal)
+    at = only_batching(selection)
+    name, title = f"tests {baseline} {batching_tag(*at)}{_WHEN[equal]}", f"Each strategy against {baseline}"
+    yield _tests(tests, name, title + _WHEN[equal], f"At {batching(*at)}")
+    spent = "budget" if equal == "evaluations" else "time"
+    yield Heading("Significance over time", f"The same tests at each tenth of the {spent}. {MAP_KEY}")
     for problem in tests["problem"].unique():
-        page.add(figures.significance_map(analysis.select(selection, problem=problem), baseline))
-    page.add(*_friedman(selection))
+        yield figures.significance_map(analysis.select(selection, problem=problem), baseline, equal)
+
+
+def _schedules(selection: analysis.Selection) -> Iterator[Block]:
+    tests, (q,) = analysis.compare_schedules(selection), selection.batch_sizes
+    if len(tests):
+        yield Heading("Schedules", f"Each strategy's asynchronous runs against its own in batches, with {q} workers.")
+        yield from too_few_seeds(tests)
+        yield _tests(
+            tests, f"async against batches q{q}", "Asynchronous against batches, at equal time", f"With {q} workers"
+        )
 
 
 def _method(selection: analysis.Selection) -> str:
@@ -113,7 +143,9 @@ def too_few_seeds(tests: pd.DataFrame) -> Iterator[Note]:
         )
 
 
-def tally(frame: pd.DataFrame, against: str, selection: analysis.Selection) -> Table:
+def tally(
+    frame: pd.DataFrame, against: str, selection: analysis.Selection, equal: analysis.Equal = "evaluations"
+) -> Table:
     at = only_batching(selection)
     titles = {"worse": f"Worse than {against}", "equal": "Equal", "better": f"Better than {against}"}
     if frame["too few seeds"].any():
@@ -130,8 +162,8 @@ def tally(frame: pd.DataFrame, against: str, selection: analysis.Selection) -> T
         f"significantly different. {_method(selection)}"
     )
     return Table(
-        f"worse equal better {against} {batching_tag(*at)}",
-        "Worse, equal, better",
+        f"worse equal better {against} {batching_tag(*at)}{_WHEN[equal]}",
+        f"Worse, equal, better{_WHEN[equal]}",
         caption,
         ["Strategy", *titles.values()],
         rows,
@@ -147,14 +179,9 @@ def _evidence(test: Any) -> str:
     return f"p {number(test.p_holm, 2)}, r {test.effect:+.2f}, n {seeds}{tied}".replace("-", "−")
 
 
-def _tests(tests: pd.DataFrame, baseline: str, selection: analysis.Selection) -> Table:
-    at = only_batching(selection)
+def _tests(tests: pd.DataFrame, name: str, title: str, setting: str) -> Table:
     cells = {
-        (row.strategy, row.problem): Cell(
-            row.verdict,
-            _evidence(row),
-            tone=_TONES[row.verdict],
-        )
+        (row.strategy, row.problem): Cell(row.verdict, _evidence(row), tone=_TONES[row.verdict])
         for row in tests.itertuples()
     }
     problems = tests["problem"].unique().tolist()
@@ -163,17 +190,15 @@ def _tests(tests: pd.DataFrame, baseline: str, selection: analysis.Selection) ->
         for label in tests["strategy"].unique()
     ]
     caption = (
-        f"At {batching(*at)}: Holm's adjusted p-value, the rank-biserial correlation r (+1 when better on every seed) "
+        f"{setting}: Holm's adjusted p-value, the rank-biserial correlation r (+1 when better on every seed) "
         "and the n seeds that both sides finished. Tied seeds do not enter a paired test."
     )
-    return Table(
-        f"tests {baseline} {batching_tag(*at)}",
-        f"Each strategy against {baseline}",
-        caption,
-        ["Strategy", *problems],
-        rows,
-        tests,
-    )
+    times = {}
+    if "time" in tests:
+        caption += " All runs of a problem are compared at the time when the quickest of them ended."
+        times = {problem: f"time {number(time)}" for problem, time in zip(tests["problem"], tests["time"])}
+    header: Row = ["Strategy", *(Cell(problem, times.get(problem, "")) for problem in problems)]
+    return Table(name, title, caption, header, rows, tests)
 
 
 def _friedman(selection: analysis.Selection) -> Iterator[Block]:

@@ -3,7 +3,9 @@ from .ceilings import is_own_yardstick as is_own_yardstick
 from .ceilings import shortfall as shortfall
 from .ceilings import shortfall_ratios as shortfall_ratios
 from .comparing import LEVEL as LEVEL
+from .comparing import Equal as Equal
 from .comparing import compare as compare
+from .comparing import compare_schedules as compare_schedules
 from .comparing import inner_strategies as inner_strategies
 from .comparing import seeds_needed as seeds_needed
 from .comparing import significance as significance
@@ -41,3 +43,4 @@ from .targets import TARGETS as TARGETS
 from .targets import evaluations_to_target as evaluations_to_target
 from .targets import target_ecdf as target_ecdf
 from .timing import runtime as runtime
+from .timing import time_to_target as time_to_target

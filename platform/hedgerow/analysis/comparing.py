@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Mapping
 from math import ceil, comb, log2
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from hedgerow.analysis.averages import nan_median
 from hedgerow.analysis.selection import KEYS, Case, Selection, Source, require, select
@@ -15,13 +16,12 @@ from hedgerow.numerics.arrays import Array
 
 LEVEL = 0.05
 VERDICTS = WORSE, EQUAL, BETTER, TOO_FEW = "worse", "equal", "better", "too few seeds"
-_COLUMNS = [
-    *(*KEYS, "baseline", "evaluations", "paired", "seeds", "baseline_seeds", "ties"),
-    *("difference", "effect", "p_value", "p_holm", "verdict"),
-]
+_OUTCOMES = ["paired", "seeds", "baseline_seeds", "ties", "difference", "effect", "p_value", "p_holm", "verdict"]
+
+Equal = Literal["evaluations", "time"]
 
 
-def compare(source: Source, baseline: str | Mapping[str, str]) -> pd.DataFrame:
+def compare(source: Source, baseline: str | Mapping[str, str], equal: Equal = "evaluations") -> pd.DataFrame:
     """Each strategy's final scores against the baseline's.
 
     `baseline` is a label, or a mapping from each strategy to its own. Where the two are `paired`, this is Wilcoxon's
@@ -31,19 +31,46 @@ def compare(source: Source, baseline: str | Mapping[str, str]) -> pd.DataFrame:
     `difference` (the median over pairs of runs) and `effect` (the rank-biserial correlation) are positive where the
     strategy is better. `p_holm` corrects for the other tests of the case. The verdict is "too few seeds" where the
     seeds that differ could not have been significant, whichever way they fell.
+
+    With `equal="time"`, runs are compared at the `time` on their clocks at which the case's quickest run ended, so that
+    none has used up its budget before. Runs that kept no clock are left out.
     """
-    return significance(source, baseline, checkpoints=1)
+    return significance(source, baseline, 1, equal)
 
 
-def significance(source: Source, baseline: str | Mapping[str, str], checkpoints: int = 10) -> pd.DataFrame:
-    """`compare`, after each of `checkpoints` equal parts of the budget. Each checkpoint is corrected by itself."""
+def significance(
+    source: Source, baseline: str | Mapping[str, str], checkpoints: int = 10, equal: Equal = "evaluations"
+) -> pd.DataFrame:
+    """`compare`, after each of `checkpoints` equal parts of the budget or time. Each is corrected by itself."""
     selection = select(source)
-    return tidy(_tests(selection, _baselines(selection, baseline), checkpoints), _COLUMNS)
+    require("comparison at equal", equal, get_args(Equal))
+    tests = _tests(selection, _baselines(selection, baseline), checkpoints, equal)
+    return tidy(tests, [*KEYS, "baseline", equal, *_OUTCOMES])
 
 
-def tally(source: Source, baseline: str | Mapping[str, str]) -> pd.DataFrame:
+def compare_schedules(source: Source) -> pd.DataFrame:
+    """Each strategy's asynchronous runs against its own in batches of the same size, as `compare` does at equal time.
+
+    `p_holm` corrects for the other strategies on that problem and batch size.
+    """
+    cases = {tuple(case.keys.values()): case for case in select(source).cases if case.timed.any()}
+
+    def pieces() -> Iterator[dict[str, Any]]:
+        for (problem, q, schedule), one in cases.items():
+            if schedule == "async" and (other := cases.get((problem, q, "batch"))):
+                time = np.array([min(_first_end(one), _first_end(other))])
+                losses, baseline = (_by_strategy(case, _losses_at(case, time)) for case in (one, other))
+                if labels := [label for label in losses if label in baseline]:
+                    ones, others = (np.array([each[label] for label in labels]) for each in (losses, baseline))
+                    keys = one.keys | {"strategy": np.array(labels, object)[:, None], "time": time}
+                    yield keys | _tested(ones, others, paired=np.ones(len(labels), bool))
+
+    return tidy(pieces(), ["problem", "batch_size", "strategy", "time", *_OUTCOMES])
+
+
+def tally(source: Source, baseline: str | Mapping[str, str], equal: Equal = "evaluations") -> pd.DataFrame:
     """In how many cases each strategy is worse than, equal to and better than the baseline."""
-    tests = compare(source, baseline)
+    tests = compare(source, baseline, equal)
     counts = pd.DataFrame({verdict: tests["verdict"] == verdict for verdict in VERDICTS})
     return counts.groupby([tests["strategy"], tests["baseline"]], sort=False).sum().reset_index()
 
@@ -88,36 +115,51 @@ class _Outcomes(NamedTuple):
     least_p: Array  # that these seeds could have given
 
 
-def _tests(selection: Selection, baselines: Mapping[str, str], checkpoints: int) -> Iterator[dict[str, Any]]:
+def _tests(
+    selection: Selection, baselines: Mapping[str, str], checkpoints: int, equal: Equal
+) -> Iterator[dict[str, Any]]:
     for case in selection.cases:
-        place = {label: row for row, label in enumerate(case.strategies)}
-        pairs = [(place[one], place[other]) for one, other in baselines.items() if {one, other} <= place.keys()]
-        if not pairs:
+        marks: NDArray[Any]
+        if equal == "evaluations":
+            rounds = _checkpoints(case, checkpoints)
+            marks, losses = case.evaluations[rounds], case.losses(case.history(case.score)[..., rounds])
+        elif case.timed.any():
+            marks = _first_end(case) * (np.arange(1, checkpoints + 1) / checkpoints)
+            losses = _losses_at(case, marks)
+        else:
             continue
-        ones, others = np.transpose(pairs)
-        rounds = _checkpoints(case, checkpoints)
-        losses = case.losses(case.history(case.score)[..., rounds]).transpose(0, 2, 1)  # S × checkpoints × N
-        paired = case.paired[ones] & case.paired[others]
-        found = _paired_tests(losses[ones], losses[others])  # pairs × checkpoints
-        for pair in np.flatnonzero(~paired):
-            for mark, samples in enumerate(zip(losses[ones[pair]], losses[others[pair]])):
-                for column, value in zip(found, _unpaired_test(*samples)):
-                    column[pair, mark] = value
-        adjusted = holm(found.p_value)
-        significant, possible = adjusted <= LEVEL, holm(found.least_p) <= LEVEL
-        verdict = np.select([significant & (found.effect > 0), significant, possible], [BETTER, WORSE, EQUAL], TOO_FEW)
-        yield (
-            case.keys
-            | found._asdict()
-            | {
-                "strategy": case.strategies[ones, None],
-                "baseline": case.strategies[others, None],
-                "evaluations": case.evaluations[rounds],
-                "paired": paired[:, None],
-                "p_holm": adjusted,
-                "verdict": verdict.astype(object),
-            }
-        )
+        of, paired = _by_strategy(case, losses), dict(zip(case.strategies, case.paired))
+        if pairs := [(one, other) for one, other in baselines.items() if {one, other} <= of.keys()]:
+            labels = np.array(pairs, object)
+            ones, others = (np.array([of[label] for label in side]) for side in labels.T)
+            tested = _tested(ones, others, np.array([paired[one] and paired[other] for one, other in pairs]))
+            yield case.keys | {"strategy": labels[:, :1], "baseline": labels[:, 1:], equal: marks} | tested
+
+
+def _first_end(case: Case) -> float:
+    return float(case.final("clock")[case.timed].min())
+
+
+def _losses_at(case: Case, times: Array) -> Array:
+    return np.where(case.timed[..., None], case.losses(case.at_times(case.score, times)), np.nan)
+
+
+def _by_strategy(case: Case, losses: Array) -> dict[str, Array]:
+    """S × N × checkpoints losses as checkpoints × N for each strategy that has any."""
+    return {label: own.T for label, own in zip(case.strategies, losses) if not np.isnan(own).all()}
+
+
+def _tested(losses: Array, baseline: Array, paired: NDArray[np.bool_]) -> dict[str, Any]:
+    """The columns of P × checkpoints tests, from two P × checkpoints × N losses. Each checkpoint is one family."""
+    found = _paired_tests(losses, baseline)
+    for pair in np.flatnonzero(~paired):
+        for mark, samples in enumerate(zip(losses[pair], baseline[pair])):
+            for column, value in zip(found, _unpaired_test(*samples)):
+                column[pair, mark] = value
+    adjusted = holm(found.p_value)
+    significant, possible = adjusted <= LEVEL, holm(found.least_p) <= LEVEL
+    verdict = np.select([significant & (found.effect > 0), significant, possible], [BETTER, WORSE, EQUAL], TOO_FEW)
+    return found._asdict() | {"paired": paired[:, None], "p_holm": adjusted, "verdict": verdict.astype(object)}
 
 
 def _paired_tests(losses: Array, baseline: Array) -> _Outcomes:

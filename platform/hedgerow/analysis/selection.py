@@ -81,6 +81,19 @@ class Case:
         """S × N × R."""
         return np.where(self.round_rows >= 0, self.tables.column("rounds", column)[self.round_rows], np.nan)
 
+    @cached_property
+    def timed(self) -> NDArray[np.bool_]:
+        """S × N: the finished runs that kept a clock."""
+        if "clock" not in self.tables.results.arrow["runs"].column_names:
+            return np.zeros_like(self.finished)
+        return self.final("clock") > 0
+
+    def at_times(self, column: str, times: Array) -> Array:
+        """S × N × T: after the last round that had ended by each of T times on a run's own clock."""
+        clock = self.history("clock")
+        ended = np.stack([(clock <= time).sum(axis=2) for time in times], axis=2)
+        return np.where(ended > 0, np.take_along_axis(self.history(column), ended - 1, axis=2), np.nan)
+
     def losses(self, scores: Array) -> Array:
         """S × N × … scores, with lower better. A finished run that has no score yet is worse than any other."""
         losses = scores.copy() if self.score == "regret" else -scores
