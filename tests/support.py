@@ -12,6 +12,16 @@ import hedgerow
 SMALL = {"problems": ["zdt2"], "strategies": ["sobol"], "batch_sizes": [2], "seeds": 2, "initial": 6, "budget": 12}
 QUICK_SEARCH = {"use": "nsga2", "population": 20, "generations": 5}
 PORTFOLIO = {"use": "mo-hedge", "members": ["qhax-ucb", "sobol", "random"], "label": "hedge"}
+WORKSHOP = {  # the space of `workshop` in loop/simulators.py
+    "variables": {
+        "width": [0.1, 2],
+        "fins": {"low": 4, "high": 20, "step": 1},
+        "metal": {"choices": ["steel", "copper", "tin"]},
+    },
+    "objectives": {"mass": "minimize", "cooling": "maximize"},
+    "constraints": ["stress <= 250", "width + 0.1 * fins <= 3"],
+    "reference": {"mass": 40},
+}
 
 
 def run(store, options=None, **keys):

@@ -32,11 +32,13 @@ def read_sheet(
     *,
     either: Sequence[str] = (),
     optional: Sequence[str] = (),
+    may_fail: Sequence[str] = (),
 ) -> pd.DataFrame:
     """A CSV, TSV or Parquet file, or a DataFrame, with the asked columns under the asked names.
 
     `numbers` become floats and `texts` text, with NaN for a blank cell and for nothing else. A column of `either`
     counts as numbers if most of its cells are. Asked columns must exist, unless they are also named in `optional`.
+    In the columns of `may_fail`, the word "failed" is read as infinity.
     Other columns are kept as they are. Blank rows and repeats of the header are dropped.
 
     The index is what a user would call each row: the "line" of a text file, the "row" of a Parquet file, or a
@@ -50,6 +52,8 @@ def read_sheet(
         present = [name for name in names if name in sheet]
         numeric = [name for name in present if name in numbers or (name not in texts and _mostly_numbers(sheet[name]))]
         written = {name: _as_text(sheet[name]) for name in numeric if not _is_numeric(sheet[name])}
+        for name in written.keys() & may_fail:
+            written[name] = written[name].mask(written[name].str.lower() == "failed", "inf")
         _check_numbers(written, separator)
         for name in present:
             sheet[name] = _as_numbers(written.get(name, sheet[name])) if name in numeric else _as_names(sheet[name])

@@ -1,38 +1,45 @@
 """The user's own function as a problem."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 from pydantic import Field, model_validator
 
-from hedgerow import Array, Code, InputError, Objectives, Problem, Space, Variables
+from hedgerow import Array, Code, Constraints, InputError, Objectives, Problem, Reference, Space, Variables
 from hedgerow_problems.formula import inputs
 
 
 class Function(Problem):
-    """A Python function from a 1-D array of the variables to one value per objective.
+    """A Python function from the variables to one value per objective.
 
-    It returns a number, a sequence in the order of `objectives`, or a mapping by objective name, whose further keys
-    are stored as extra metrics.
+    It returns a number, a sequence in the order of `objectives`, or a mapping by name. Further keys are the outcomes
+    that constraints name, or are stored as extra metrics.
     """
 
-    incidental = ("label", "timeout")  # allowing more time must not throw expensive evaluations away
+    # Its `version` is never raised, since that would throw users' evaluations away. Nor does allowing more time.
+    incidental = ("label", "timeout")
 
     call: Code = Field(description="The function, as `file.py:name` or `package.module:name`")
-    variables: Variables = Field(description="Each variable's `[low, high]`, in the order that the function expects")
+    variables: Variables = Field(description="Each variable's range or values, in the order that the function expects")
     objectives: Objectives = Field(description="Each objective's direction, `minimize` or `maximize`")
-    reference: tuple[float, ...] | None = Field(None, description="The worst value of interest of each objective")
+    constraints: Constraints = Field((), description="Such as `width + height <= 5`, or `stress <= 250` on an outcome")
+    reference: Reference = Field(None, description="The worst value of interest of each objective")
     timeout: float | None = Field(None, gt=0, description="Seconds after which an evaluation counts as failed")
     cheap: bool = Field(False, description="Evaluate a batch in the run's own process, instead of a task per point")
     vectorized: bool = Field(False, description="The function takes n × d and returns n × M, or n values by name")
+    by_name: bool = Field(False, description="The function takes a dict in your types; `choices` implies it")
+    noisy: bool | None = Field(None, description="Whether a point's values vary from call to call, if you know")
+    truth: Code | None = Field(None, description="Like `call`, without its noise; for scoring")
+    duration: Code | None = Field(None, description="Like `call`, but gives a factor on the study's `durations`")
 
     @model_validator(mode="after")
     def _check(self) -> Self:
         if self.cheap and self.timeout is not None:
             raise ValueError("a cheap function runs where it cannot be stopped; drop either `timeout` or `cheap`")
-        if self.reference is not None and len(self.reference) != len(self.objectives):
-            raise ValueError(f"the reference needs {len(self.objectives)} values, one per objective")
+        if self.truth and self.noisy is False:
+            raise ValueError("only a noisy function has a `truth` apart; drop either that or `noisy: false`")
         return self
 
     @property
@@ -41,7 +48,7 @@ class Function(Problem):
         return self.label or super().name.partition(", variables=")[0] + ")"
 
     def space(self) -> Space:
-        return Space(variables=self.variables, objectives=self.objectives, reference=self.reference)
+        return self._space
 
     def is_cheap(self) -> bool:
         return self.cheap
@@ -49,38 +56,67 @@ class Function(Problem):
     def evaluation_timeout(self) -> float | None:
         return self.timeout
 
+    def noise_free(self) -> bool | None:
+        return False if self.truth else None if self.noisy is None else not self.noisy
+
+    def knows_truth(self) -> bool:
+        return self.truth is not None
+
+    def evaluation_identity(self) -> Any:
+        """Bounds, directions, constraints and the reference point change no value."""
+        names = list(self.variables)
+        if self._takes_names:  # the function then sees the choices, and whether a number is an int
+            names = [f"{name} {self._how_it_is_passed(name)}" for name in names]
+        return [self.call, self.truth, names, list(self.objectives), self.vectorized]
+
     def evaluate(self, x: Array) -> Array:
         return self.measure(x)[0]
 
-    def measure(self, x: Array) -> tuple[Array, dict[str, Array]]:
-        x = inputs(self, x)
-        values = np.empty((len(x), len(self.objectives)))
-        metrics: dict[str, Array] = {}
-        calls = [(slice(None), x)] if self.vectorized else enumerate(x)
-        for rows, argument in calls:
-            values[rows], extra = self._read(self.call(argument), len(np.atleast_2d(argument)))
-            for name, column in extra.items():
-                metrics.setdefault(name, np.full(len(x), np.nan))[rows] = column if self.vectorized else column[0]
-        return values, metrics
+    def true_values(self, x: Array) -> Array:
+        return self._apply(self.truth or self.call, x, list(self.objectives))[0]
 
-    def _read(self, result: Any, n: int) -> tuple[Array, dict[str, Array]]:
-        """What one call returned for n points, as n × M values and extra metrics."""
-        names = list(self.objectives)
-        if (named := self._by_name(result)) is None:
+    def relative_duration(self, x: Array) -> Array:
+        if self.duration is None:
+            return super().relative_duration(x)
+        return self._apply(self.duration, x, ["duration"])[0][:, 0]
+
+    def measure(self, x: Array) -> tuple[Array, dict[str, Any]]:
+        return self._apply(self.call, x, list(self.objectives))
+
+    @cached_property
+    def _space(self) -> Space:
+        keys = ("variables", "objectives", "reference", "constraints")
+        return Space(**{key: getattr(self, key) for key in keys})
+
+    @property
+    def _takes_names(self) -> bool:
+        return self.by_name or bool(self.space().domain.categorical.any())
+
+    def _how_it_is_passed(self, name: str) -> Any:
+        return getattr(self.variables[name], "choices", None) or type(self.space().named(self.space().bounds[0])[name])
+
+    def _apply(self, function: Callable[..., Any], x: Array, names: list[str]) -> tuple[Array, dict[str, Any]]:
+        """n × len(names) values, and n of each extra."""
+        x, space = inputs(self, x), self.space()
+        if self.vectorized:
+            columns = {name: column.to_numpy() for name, column in space.frame(x).items()} if self._takes_names else x
+            values, extras = self._read(function(columns), len(x), names)
+            return values, {name: _per_point(extra, len(x)) for name, extra in extras.items()}
+        results = [self._read(function(space.named(row) if self._takes_names else row), 1, names) for row in x]
+        keys = dict.fromkeys(key for _, extras in results for key in extras)
+        values = np.reshape([values for values, _ in results], (len(x), len(names)))
+        return values, {key: [_single(extras.get(key)) for _, extras in results] for key in keys}
+
+    def _read(self, result: Any, n: int, names: list[str]) -> tuple[Array, dict[str, Any]]:
+        """What one call returned for n points, as n × len(names) values and the rest by name."""
+        if (named := _by_name(result, names)) is None:
             if self.vectorized and isinstance(result, tuple | list) and len(names) > 1:  # by row, or by objective?
                 raise InputError("a vectorized function must return a mapping or an n × M array; try np.column_stack")
             return self._numbers(result, n, len(names), f"one value per objective ({', '.join(names)})"), {}
-        if missing := [name for name in names if name not in named]:
+        extras = {str(key): item for key, item in named.items()}
+        if missing := [name for name in names if name not in extras]:
             raise InputError(f"the function returned no '{missing[0]}'; its keys are {', '.join(map(repr, named))}")
-        columns = {str(key): self._numbers(item, n, 1, f"a number for '{key}'")[:, 0] for key, item in named.items()}
-        return np.column_stack([columns.pop(name) for name in names]), columns
-
-    def _by_name(self, result: Any) -> Mapping[Any, Any] | None:
-        """Named tuples and pandas objects count as mappings once they name an objective, lest their order mislead."""
-        if isinstance(result, Mapping):
-            return result
-        named = result._asdict() if hasattr(result, "_asdict") else dict(result) if hasattr(result, "keys") else {}
-        return named if any(name in named for name in self.objectives) else None
+        return np.hstack([self._numbers(extras.pop(name), n, 1, f"a number for '{name}'") for name in names]), extras
 
     def _numbers(self, result: Any, n: int, width: int, wanted: str) -> Array:
         try:
@@ -96,3 +132,22 @@ class Function(Problem):
             got = f"shape {array.shape}" if array.ndim > 1 else f"{array.size} value{'s' * (array.size != 1)}"
             raise InputError(f"the function must return {wanted}{each}, but returned {got}")
         return array.astype(float).reshape(n, width)
+
+
+def _by_name(result: Any, names: list[str]) -> Mapping[Any, Any] | None:
+    """Named tuples and pandas objects count as mappings once they name an objective, lest their order mislead."""
+    if isinstance(result, Mapping):
+        return result
+    named = result._asdict() if hasattr(result, "_asdict") else dict(result) if hasattr(result, "keys") else {}
+    return named if any(name in named for name in names) else None
+
+
+def _per_point(extra: Any, n: int) -> list[Any]:
+    """An extra of a vectorized function: one item for each point, or else the same for all."""
+    is_column = not isinstance(extra, str | Mapping) and hasattr(extra, "__len__") and getattr(extra, "ndim", 1) > 0
+    return [_single(item) for item in (extra if is_column and len(extra) == n else [extra] * n)]
+
+
+def _single(extra: Any) -> Any:
+    """An array or tensor of one number is that number."""
+    return extra.item() if hasattr(extra, "item") and np.prod(getattr(extra, "shape", 0)) == 1 else extra

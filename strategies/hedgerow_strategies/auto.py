@@ -31,6 +31,7 @@ class Auto(ModelBased):
 
     version = 3
     supports = frozenset({"constraints"})
+    essential = ("surrogate",)
     requires = (
         "hedgerow.numerics.LogExpectedHypervolume",
         "hedgerow.numerics.minimize_each",

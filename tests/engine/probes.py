@@ -1,5 +1,6 @@
 """Plugins that watch or disturb the process that they run in. Tests copy this file into their own folder."""
 
+import contextlib
 import json
 import os
 import signal
@@ -91,4 +92,13 @@ def counted(x):
     trace(x=x.tolist())
     while len(list(FOLDER.glob("*.trace"))) > 8 and (FOLDER / "hold").exists():
         time.sleep(0.05)
+    return x
+
+
+def overtaken(x):
+    trace(x=x.tolist())
+    if len(list(FOLDER.glob("*.trace"))) >= 3:
+        with contextlib.suppress(FileExistsError):
+            (FOLDER / "held").touch(exist_ok=False)
+            wait_for("*.trace", 7)
     return x

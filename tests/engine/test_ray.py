@@ -8,14 +8,16 @@ from dataclasses import replace
 from pathlib import Path
 
 import psutil
+import pyarrow.compute as pc
 import pytest
-from support import PORTFOLIO, QUICK_SEARCH, SMALL, content, function, run, write
+from support import PORTFOLIO, QUICK_SEARCH, SMALL, WORKSHOP, content, function, log_rows, run, write
 
 import hedgerow
 from hedgerow.engine import coordinator
 from hedgerow.engine.api import Compute, execute
 from hedgerow.engine.on_ray.instance import connected
 from hedgerow.engine.scope import Scope
+from hedgerow.store.store import Store
 from hedgerow.study.study import Study
 
 ON_RAY = {"workers": 2}
@@ -125,7 +127,7 @@ def test_plugins_reach_workers_without_their_files(tmp_path):
     study = Study(SMALL | {"strategies": [f"{folder}/idea.py:flat", FromNotebook], "batch_sizes": 1, "seeds": 1})
     shutil.rmtree(folder)
     results = execute(study, tmp_path / "store", Scope(), Compute(2), shown=False).results
-    assert [x[0] for x in results.evaluations.query("index == 11").x] == [0.25, 0.5]
+    assert [x[0] for x in results.evaluations.query("index == 6").x] == [0.25, 0.5]
 
 
 def test_a_version_mismatch_is_a_clear_error(tmp_path, monkeypatch):
@@ -141,3 +143,65 @@ def test_a_request_that_no_node_meets_is_reported(tmp_path, monkeypatch, caplog)
     assert runs.status.tolist() == ["failed", "failed", "done", "done"]
     assert runs.error[0] == "no node has what random needs: CPU 1, GPU 64"
     assert runs.error[0] in caplog.text
+
+
+def test_users_code_runs_on_a_worker_as_in_plain_python(tmp_path, simulators):
+    problems = [function(simulators[name], label=name) for name in ("pooled", "seeds_numpy", "counts_threads")]
+    problems[2] |= {"resources": {"cpus": 2}}
+    evaluations = run(tmp_path / "store", ON_RAY, problems=problems, seeds=1, initial=1, budget=1).evaluations
+    assert evaluations.f[0].tolist() == (evaluations.x[0] ** 2).tolist()
+    assert evaluations.f[1].round(3).tolist() == [0.549, 0.715]
+    assert json.loads(evaluations.metrics[2]) == {"blas": 2, "children": "2"}
+
+
+def test_runs_share_their_calls_and_a_terminated_worker_loses_none(tmp_path, simulators):
+    (tmp_path / "evict").touch()
+    keys = {"problems": function(simulators["evicted"]), "strategies": ["sobol", "random"], "seeds": 1}
+    results = run(tmp_path / "store", ON_RAY, batch_sizes=[2, 3], **keys)
+    assert not (tmp_path / "evict").exists()
+    assert results.runs.failed_evaluations.tolist() == [0] * 4
+    assert sorted(simulators.calls()) == sorted(set(map(tuple, results.evaluations.x)))
+
+
+def test_a_longer_timeout_retries_only_what_timed_out(tmp_path, simulators):
+    def evaluations(timeout):
+        problem = function(simulators["slow"], timeout=timeout)
+        return run(tmp_path / "store", ON_RAY, problems=problem, seeds=1, initial=4, budget=5).evaluations
+
+    first = evaluations(1.5)
+    late = {tuple(x) for x in first.x[first.failed]}
+    assert {tuple(x) for x in first.x if x[0] > 0.75} <= late != set()
+    simulators.calls()
+    assert not evaluations(60).failed.any()
+    assert sorted(simulators.calls()) == sorted(late)
+
+
+def test_a_simulator_that_no_node_can_run_is_reported(tmp_path, simulators, monkeypatch):
+    monkeypatch.setattr(coordinator, "PATIENCE_SECONDS", 0.5)
+    runs = run(tmp_path / "store", ON_RAY, problems=function(simulators["bowls"]), resources={"gpus": 64}).runs
+    assert runs.error.str.contains("GPU 64").tolist() == [True, True]
+
+
+def test_a_mixed_constrained_study_is_the_same_inline_on_ray_and_resumed(tmp_path, simulators):
+    problem = function(simulators["workshop"], durations="half-normal") | WORKSHOP
+    hedge = {"use": "mo-hedge", "members": ["auto", "random"]}
+    keys = {"problems": problem, "strategies": ["auto", hedge], "schedules": ["batch", "async"], "seeds": 1}
+    inline = run(tmp_path / "inline", **keys)
+    assert inline.runs.status.tolist() == ["done"] * 4
+    on_ray = run(tmp_path / "ray", ON_RAY, **keys)
+    assert on_ray.runs.actor_calls.tolist() == [0, 0, 6, 12]
+    store = Store(tmp_path / "ray")
+    rows = log_rows(store)
+    store.files.delete(*store.log.sizes())
+    store.log.append([rows.filter(pc.less(rows["position"], pc.if_else(pc.equal(rows["kind"], "proposal"), 3, 9)))])
+    for results in (on_ray, run(tmp_path / "ray", ON_RAY, **keys)):
+        assert (content(results), results.rounds.clock.tolist()) == (content(inline), inline.rounds.clock.tolist())
+
+
+def test_a_really_asynchronous_run_waits_for_no_slow_evaluation(tmp_path, plugin):
+    """The simulator holds its first point after the design until three later ones have been made."""
+    keys = {"schedules": "async", "seeds": 1, "initial": 2, "budget": 8, "strategies": "random"}
+    results = run(tmp_path / "store", ON_RAY, problems=function(plugin("overtaken")), **keys)
+    assert results.runs[["status", "failed_evaluations"]].values.tolist() == [["done", 0]]
+    assert results.rounds.clock.is_monotonic_increasing
+    assert 0 < results.runs.busy_share[0] <= 1

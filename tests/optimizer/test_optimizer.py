@@ -46,7 +46,7 @@ def test_the_front_keeps_names_and_directions():
     assert optimizer.front().empty
     optimizer.tell([[1, 1], [1, 2], [1, 3], [1, 4]], [[2, 3], [1, 1], [2, 1], [None, 9]])
     assert optimizer.front().to_dict("list") == {"width": [1, 1], "height": [2, 1], "mass": [1, 2], "stiffness": [1, 3]}
-    assert optimizer.observations.iloc[3, 2:].isna().all()
+    assert optimizer.observations.iloc[3, 2:].isna().tolist() == [True, False]
 
 
 def test_every_form_of_data_means_the_same():
@@ -69,20 +69,23 @@ def test_every_form_of_data_means_the_same():
         optimizer = Optimizer(VARIABLES, OBJECTIVES)
         for call in calls:
             optimizer.tell(*call)
-        assert optimizer.observations.values.tolist() == [[1, 2, 1, 3], [2, 5, 2, 4]]
+        assert optimizer.observations.drop(columns="note", errors="ignore").values.tolist() == [
+            [1, 2, 1, 3],
+            [2, 5, 2, 4],
+        ]
 
 
 @pytest.mark.parametrize(
     ("x", "y", "message"),
     [
-        ([[1, 2], [3, 2]], [[1, 1], [1, 1]], r"width = 3.0 in row 1 is outside \[0.1, 2\]"),
+        ([[1, 2], [np.nan, 2]], [[1, 1], [1, 1]], "row 1, column 'width'"),
         ([[1, 2]], [[1, 1], [1, 1]], "1 points but 2 results"),
         ([[1, 2, 3]], [[1, 1]], "a column per variable"),
         ({"width": 1, "hieght": 2}, [1, 1], "'height' is missing"),
         ([[1, 2], [1, 3]], [{"mass": 1, "stiffness": 1}, {"mass": 1, "stifness": 1}], "'stiffness' is missing"),
-        ([1, 2], pd.Series({"Stiffness": 9, "Mass": 1}), "'mass' is missing"),
+        ([1, 2], pd.Series({"Stiffness": 9, "Weight": 1}), "'mass' is missing"),
         (pd.DataFrame([[1, 2], [1, 3]]), pd.DataFrame([[1, 1], [2, 2]], index=[1, 3]), "part of their index"),
-        ([1, 2], ["1,5", 1], "needs a number"),
+        ([1, 2], ["1,500", 1], "may be a decimal or thousands"),
     ],
 )
 def test_bad_data_is_refused_whole(x, y, message):

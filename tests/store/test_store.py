@@ -45,6 +45,7 @@ def test_a_damaged_file_is_named_and_its_rows_are_made_again(tmp_path, caplog, d
     expected, store = content(run(tmp_path)), Store(tmp_path)
     rows = log_rows(store)
     rewrite_log(store, [rows[:11], rows[11:14], rows[14:]])  # the second holds one round of one run
+    store.files.delete("runs/part-0.parquet")  # or the tables would stand in
     victim = list(store.log.sizes())[1]
     store.files.write(victim, damage(store.files.read(victim)))
     results = hedgerow.load(tmp_path)
@@ -105,10 +106,10 @@ def test_a_full_disk_is_named_and_the_store_stays_usable(tmp_path, monkeypatch):
 
 def test_a_newer_format_is_refused_untouched(tmp_path):
     run(tmp_path)
-    (tmp_path / "study.json").write_text(json.dumps({"format": 2}))
+    (tmp_path / "study.json").write_text(json.dumps({"format": 99}))
     before = snapshot(tmp_path)
     for use in (run, hedgerow.load):
-        with pytest.raises(StoreError, match="format 2"):
+        with pytest.raises(StoreError, match="format 99"):
             use(tmp_path)
     assert snapshot(tmp_path) == before
 
@@ -152,3 +153,22 @@ def test_merging_completes_a_partial_run_and_refuses_a_conflict(tmp_path):
     with pytest.raises(InputError, match="disagree on 2"):
         merge(whole, [other])
     assert snapshot(tmp_path) == before
+
+
+def test_a_folder_whose_log_is_someone_elses_is_refused(tmp_path):
+    (tmp_path / "log").mkdir()
+    pd.DataFrame({"a": [1]}).to_parquet(tmp_path / "log" / "monday.parquet")
+    (tmp_path / "study.json").write_text("mine")
+    before = snapshot(tmp_path)
+    with pytest.raises(InputError, match="not a store"):
+        run(tmp_path)
+    assert snapshot(tmp_path) == before
+
+
+def test_damage_never_shrinks_an_intact_table(tmp_path):
+    expected, store = content(run(tmp_path, seeds=3)), Store(tmp_path)
+    [path] = store.log.sizes()
+    store.files.write(path, store.files.read(path)[:-50])
+    assert content(hedgerow.load(tmp_path)) == expected
+    assert content(run(tmp_path, {"seeds": [0]}, seeds=3)) == expected
+    assert len(pd.read_parquet(tmp_path / "evaluations")) == 36

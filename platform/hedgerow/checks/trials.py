@@ -12,9 +12,8 @@ from hedgerow.contracts.problem import Problem
 from hedgerow.contracts.strategy import Setting, Strategy
 from hedgerow.domain.space import Space
 from hedgerow.loop.checking import REPEATED
-from hedgerow.loop.evaluating import evaluate
+from hedgerow.loop.measuring import measure
 from hedgerow.loop.proposing import propose
-from hedgerow.loop.workers import Workers
 from hedgerow.numerics.arrays import Array
 
 _VARIABLES, _POINTS = 2, 10
@@ -135,7 +134,7 @@ def problem_trials(problem: Problem) -> Iterator[Trial]:
 def _values(problem: Problem, count: int = 3) -> Array:
     space = problem.space()
     points = space.to_native(np.random.default_rng(0).random((count, len(space.variables))))
-    rows = list(evaluate(problem.for_seed(0), points, list(range(count)), len(space.objectives), 0, Workers()))
+    rows = measure(problem.for_seed(0), points, len(space.objectives), 0, range(count))
     if count > 1 and all(row.get("error") for row in rows):
         raise ValueError(rows[0]["error"])
     return np.array([row["f"] for row in rows])

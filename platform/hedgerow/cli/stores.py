@@ -15,7 +15,7 @@ from hedgerow.store.store import Store
 
 
 def status_command(options: Namespace) -> None:
-    results = load(options.store)
+    results = load(options.store, verify=True)
     runs = results.arrow["runs"].select(["run_id", "strategy", "status", "evaluations"]).to_pydict()
     cells = list(results.study.cells())
     planned, states = Counter(cell.strategy.label for cell in cells), Counter(zip(runs["strategy"], runs["status"]))

@@ -1,9 +1,11 @@
 """The base of strategies, problems, surrogates and searches: frozen options that know their own type."""
 
+import copy
 import importlib.util
 import pkgutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import (
@@ -22,6 +24,7 @@ from pydantic_core import PydanticCustomError
 
 from hedgerow.errors import InputError, suggest
 from hedgerow.plugins import registry
+from hedgerow.plugins.identity import is_built_in
 
 OPTIONS = ConfigDict(
     frozen=True,
@@ -84,6 +87,7 @@ class Part(BaseModel):
     requires: ClassVar[tuple[str, ...]] = ()  # modules or public names, loaded before the clock starts
     extra: ClassVar[str | None] = None  # Hedgerow's extra that installs them
     incidental: ClassVar[tuple[str, ...]] = ("label",)  # options that are no part of a run's identity
+    essential: ClassVar[tuple[str, ...]] = ()  # options that a study-wide `surrogate` or `search` leaves alone
 
     label: str | None = Field(None, min_length=1, max_length=200, description="The name in results")
 
@@ -99,18 +103,25 @@ class Part(BaseModel):
             raise ValueError(f"expected the name of a {cls.kind}, or a mapping with `use: NAME` and its options")
         options = dict(value)
         if "use" in options:
-            use = options.pop("use")
-            found = use if callable(use) else registry.find(cls.kind, str(use), context.get("folder"))
+            found = cls.resolve_use(options.pop("use"), context.get("folder"))
             if not (isinstance(found, type) and issubclass(found, cls)):
                 return cls.adopt(found, options, context)
             return found.model_validate(options, context=context)
         refuse_unknown_keys(options, [cls.option_key(field) for field in cls.model_fields], context.get("also", ()))
-        inherited = {
-            key: part for key, part in context.get("defaults", {}).items() if key in cls.model_fields.keys() - options
-        }
+        inherited = {key: part for key, part in context.get("defaults", {}).items() if cls._inherits(key, options)}
         part = handler(options | inherited)
         part.__pydantic_fields_set__.difference_update(inherited)
         return part
+
+    @classmethod
+    def resolve_use(cls, use: Any, folder: Path | None) -> Any:
+        """The class or function that a `use` value stands for."""
+        return use if callable(use) else registry.find(cls.kind, str(use), folder)
+
+    @classmethod
+    def _inherits(cls, key: str, options: Mapping[str, Any]) -> bool:
+        """Whether a study-wide part replaces this option. A part that is built around its own default keeps that."""
+        return key in cls.model_fields and key not in options and key not in cls.essential
 
     @classmethod
     def option_key(cls, field: str) -> str:
@@ -153,6 +164,25 @@ class Part(BaseModel):
                 if isinstance(item, Part):
                     yield from item.parts()
 
+    def is_built_in(self) -> bool:
+        """Whether it is made of Hedgerow's own code alone."""
+        options = (value for part in self.parts() for _, value in part)
+        return all(is_built_in(type(part)) for part in self.parts()) and not any(map(callable, options))
+
+    def raised_versions(self) -> dict[str, int]:
+        """By class, the raised `version`s of the built-in code in this part."""
+        classes = {base for part in self.parts() for base in type(part).__mro__ if is_built_in(base)}
+        return dict(
+            sorted((base.__name__, vars(base)["version"]) for base in classes if vars(base).get("version", 1) > 1)
+        )
+
+    def fresh_copy(self) -> Self:
+        """A copy for one run, so that whatever the run leaves in its attributes reaches no other."""
+        own = copy.copy(self)
+        for attributes in (vars(own), own.__pydantic_private__ or {}):
+            attributes.update({name: _fresh(value) for name, value in attributes.items()})
+        return own
+
     def check_installed(self) -> None:
         for part in self.parts():
             for module in part.requires:
@@ -164,6 +194,17 @@ class Part(BaseModel):
         """Load what this part needs. Called before the clock starts."""
         for module in self.requires:
             pkgutil.resolve_name(module)
+
+
+def _fresh(value: Any) -> Any:
+    if isinstance(value, Part):
+        return value.fresh_copy()
+    if type(value) in (list, tuple):
+        return type(value)(map(_fresh, value))
+    if not (isinstance(value, BaseModel) or callable(value)):  # a space is frozen, and a function is the user's own
+        with suppress(TypeError):  # a lock or an open file cannot be copied, and is shared
+            return copy.deepcopy(value)
+    return value
 
 
 def _plain(value: Any) -> Any:
@@ -184,6 +225,8 @@ def brief(value: Any) -> str:
         return value.name
     if isinstance(value, list | tuple):
         return f"[{', '.join(map(brief, value))}]"
+    if isinstance(value, Mapping):
+        return f"{{{', '.join(f'{key}: {brief(item)}' for key, item in value.items())}}}"
     if callable(value):
         return registry.name_of(value).replace("\\", "/").rpartition("/")[2].removeprefix("__main__:")
     return str(value).removesuffix(".0") if isinstance(value, float) else str(value)

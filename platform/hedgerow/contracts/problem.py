@@ -22,7 +22,7 @@ class Problem(Part):
         """n × d inputs → n × M values. NaN, infinity or an exception marks a failed evaluation."""
         raise NotImplementedError(f"{type(self).__name__} must define evaluate(x)")
 
-    def measure(self, x: Array) -> tuple[Array, dict[str, Array]]:
+    def measure(self, x: Array) -> tuple[Array, dict[str, Any]]:
         """The values with any extra metrics (n each), which are stored but hidden from strategies.
 
         The outcomes that the space's constraints name are returned among them.
@@ -34,17 +34,21 @@ class Problem(Part):
 
         Only with False may a point be evaluated twice, and only with True do reports call the values noise-free.
         """
-        return None
+        return False if self.knows_truth() else None
 
-    def truth(self, x: Array) -> Array | None:
-        """For a noisy problem that knows them, the n × M noise-free values, on which runs are then scored."""
-        return None
+    def knows_truth(self) -> bool:
+        """Whether it is noisy, and `true_values` gives its values without the noise."""
+        return type(self).true_values is not Problem.true_values
 
-    def duration(self, x: Array) -> Array:
+    def true_values(self, x: Array) -> Array:
+        """The n × M noise-free values of a noisy problem. Runs are scored on them, and strategies never see them."""
+        raise NotImplementedError
+
+    def relative_duration(self, x: Array) -> Array:
         """n factors on the study's simulated `durations`, where some points take longer than others."""
         return np.ones(len(x))
 
-    def simulator(self) -> Any:
+    def evaluation_identity(self) -> Any:
         """All that decides a point's values. Problems that agree in it share their stored evaluations."""
         return self
 

@@ -8,6 +8,7 @@ from pydantic import Field
 from hedgerow.contracts.part import Code, Part
 from hedgerow.contracts.proposal import Proposal
 from hedgerow.contracts.surrogate import Surrogate
+from hedgerow.domain.space import Space
 from hedgerow.numerics.arrays import Array
 
 if TYPE_CHECKING:
@@ -25,6 +26,11 @@ class Setting:
     is_box: bool = True  # whether every point of the unit cube is legal
     has_pending: bool = False  # whether it is asked while evaluations are under way
     budget: int = 0  # the most points that it will see
+
+    @classmethod
+    def of(cls, space: Space, batch_size: int, has_pending: bool, budget: int) -> "Setting":
+        sizes = len(space.variables), len(space.objectives), batch_size
+        return cls(*sizes, space.n_constraints, space.domain.is_box, has_pending, budget)
 
 
 class Strategy(Part):

@@ -10,17 +10,18 @@ from os import PathLike
 from pathlib import Path
 from typing import get_args
 
-import numpy as np
-
 from hedgerow.engine.coordinator import Coordinator
 from hedgerow.engine.executor import Executor
 from hedgerow.engine.progress import Progress
 from hedgerow.engine.scope import Scope
 from hedgerow.errors import InputError, suggest
+from hedgerow.loop.calls import Calls, deserves_more_time
 from hedgerow.loop.workers import Parallelism
+from hedgerow.store.calls import StoredCalls
 from hedgerow.store.manifest import Cell
 from hedgerow.store.results import Results, opened
 from hedgerow.store.store import Store
+from hedgerow.study.format1 import carry_over
 from hedgerow.study.study import Study, StudySource
 
 MAX_WORKERS = 1024
@@ -48,12 +49,12 @@ class Compute:
             if timeout and self.workers == 0:
                 raise InputError("a `timeout` needs a process that can be stopped; use at least one worker")
 
-    def executor(self, study: Study) -> AbstractContextManager[Executor]:
+    def executor(self, study: Study, stored: StoredCalls | None) -> AbstractContextManager[Executor]:
         if self.workers == 0:
-            return nullcontext(Executor())
+            return nullcontext(Executor(Calls(stored.held(), stored.keep) if stored else None))
         from hedgerow.engine.on_ray.executor import on_ray
 
-        return on_ray(self.workers, self.address, self.parallelism or study.form.parallelism, study.sources)
+        return on_ray(self.workers, self.address, self.parallelism or study.form.parallelism, study.sources, stored)
 
 
 @dataclass(frozen=True)
@@ -101,17 +102,24 @@ def execute(study: Study, place: str | PathLike[str] | None, scope: Scope, compu
     manifest, cells = scope.apply(study, store.manifest())
     compute.check(study, cells)
     with store.writing():
-        replay = store.progress(cells)
-        counts = np.bincount(replay.evaluations.run, minlength=len(cells)).tolist()
-        stored = {cell.run_id: count for cell, count, done in zip(cells, counts, replay.done) if not done}
+        carry_over(store, study, manifest)
+        states = store.progress(cells)
+        if store.mend():
+            states = store.progress(cells)
+        calls = StoredCalls(store.log) if any(cell.problem.simulator for cell in cells) else None
+        stored = {
+            cell.run_id: count
+            for cell, count, done in zip(cells, states.stored.tolist(), states.done)
+            if not done or (calls and _deserves_more_time(cell, study, calls))
+        }
         lacking = [cell for cell in cells if cell.run_id in stored]
-        del replay
+        del states
         store.set_study(manifest)
         store.keep_sources(study.sources)
         try:
             if lacking:
                 with (
-                    compute.executor(study) as executor,
+                    compute.executor(study, calls) as executor,
                     _interruptible(),
                     Progress(len(lacking), shown).showing() as bar,
                 ):
@@ -120,6 +128,12 @@ def execute(study: Study, place: str | PathLike[str] | None, scope: Scope, compu
             store.write_tables()
             raise
         return Outcome(opened(store, store.write_tables()), [cell.run_id for cell in cells], list(stored))
+
+
+def _deserves_more_time(cell: Cell, study: Study, calls: StoredCalls) -> bool:
+    """Whether an evaluation of this run timed out under a shorter limit than today's."""
+    timeout = study.problems[cell.problem.label].problem.evaluation_timeout()
+    return any(deserves_more_time(row, timeout) for row in calls.by_run.get(cell.run_id, ()))
 
 
 @contextmanager

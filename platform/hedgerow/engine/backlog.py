@@ -6,7 +6,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
-from hedgerow.engine.resources import Bundle
+from hedgerow.engine.resources import ONE_CORE, Bundle
 from hedgerow.engine.task import Update
 from hedgerow.store.manifest import Cell
 
@@ -22,6 +22,7 @@ class Group:
     bundle: Bundle
     timeout: float | None
     members: int  # that run on actors
+    call_bundle: Bundle = ONE_CORE  # of each evaluation of an expensive problem
     waiting: deque[Cell] = field(default_factory=deque)
     running_tasks: int = 0
     evaluations_left: int = 0  # in waiting and running runs
@@ -36,6 +37,11 @@ class Group:
         self.evaluations += update.evaluations
         self.cpu_seconds += update.seconds
         self.overlap_seconds += update.overlap_seconds
+
+    @property
+    def needs(self) -> set[Bundle]:
+        """What some node must have."""
+        return {self.bundle, self.call_bundle}
 
     @property
     def seconds_per_run(self) -> float | None:
@@ -75,8 +81,9 @@ class Backlog:
         """Queue the groups that some node can run, by what is known of them now."""
         bundles = {group.bundle for group in self.groups}
         self._queues = {bundle: [] for bundle in bundles if can_run(bundle)}
+        callable_here = {bundle for bundle in {group.call_bundle for group in self.groups} if can_run(bundle)}
         for place, group in enumerate(self.groups):
-            if group.waiting and group.bundle in self._queues:
+            if group.waiting and group.bundle in self._queues and group.call_bundle in callable_here:
                 heapq.heappush(self._queues[group.bundle], (group.rank(), place))
 
     def take(self, has_room: Callable[[Bundle], bool], seconds: float, cores: float) -> tuple[Group, list[Cell]] | None:
@@ -113,7 +120,8 @@ class Backlog:
         wanted: dict[Bundle, float] = defaultdict(float)
         for group in self.groups:
             share = min((group.seconds_per_run or NODE_START_SECONDS) / NODE_START_SECONDS, 1)
-            wanted[group.bundle] += len(group.waiting) * share * group.load.cpus / group.bundle.cpus
+            bundle = group.call_bundle if group.example.problem.simulator else group.bundle
+            wanted[bundle] += len(group.waiting) * share * group.load.cpus / group.bundle.cpus
         return {bundle: math.ceil(count) for bundle, count in wanted.items() if count}
 
     def core_seconds_left(self) -> float | None:

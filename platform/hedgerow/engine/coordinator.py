@@ -13,9 +13,10 @@ from hedgerow.engine.executor import Executor, Lost
 from hedgerow.engine.progress import Progress
 from hedgerow.engine.resources import Bundle, Capacity
 from hedgerow.engine.task import Task, Update, pack, unpack, unpack_rows
-from hedgerow.loop.resuming import latest, standing
+from hedgerow.loop.rows import last_attempt, latest
 from hedgerow.store.manifest import Cell
-from hedgerow.store.store import Store, by_run
+from hedgerow.store.replay import by_run
+from hedgerow.store.store import Store
 from hedgerow.study.study import Study
 
 ATTEMPTS = 3  # in a row that store no new evaluation
@@ -72,13 +73,13 @@ class Coordinator:
                     self.executor.cancel(task)
 
     def _grouped(self, cells: Sequence[Cell], stored: Mapping[str, int]) -> list[Group]:
-        groups: dict[tuple[str, str, int], Group] = {}
+        groups: dict[tuple[str, str, int, str], Group] = {}
         for cell in cells:
-            if (key := (cell.problem.label, cell.strategy.label, cell.batch_size)) not in groups:
+            if (key := (cell.problem.label, cell.strategy.label, cell.batch_size, cell.schedule)) not in groups:
                 entry = self.study.strategies[cell.strategy.label]
-                bundle = self.executor.need(Bundle.from_ray(entry.keys.resources.bundle()))
+                bundle, call = (self.executor.need(Bundle.from_ray(r.bundle())) for r in self.study.resources(cell))
                 members = len(entry.part.consulted()) if self.executor.uses_actors else 0
-                groups[key] = Group(cell, bundle, entry.keys.timeout, members)
+                groups[key] = Group(cell, bundle, entry.keys.timeout, members, call)
             groups[key].waiting.append(cell)
             groups[key].evaluations_left += cell.problem.budget - stored[cell.run_id]
         return list(groups.values())
@@ -115,14 +116,14 @@ class Coordinator:
 
     def _handle_unmet_needs(self) -> None:
         """Runs that no node can take wait for one, if one may come, and then fail. They hold up no others."""
-        bundles = {group.bundle for group in self.backlog.groups}
+        bundles = {bundle for group in self.backlog.groups for bundle in group.needs}
         unmet = {bundle for bundle in bundles if not self.capacity.some_node_has(bundle)}
-        for task in [task for task, submitted in self.submitted.items() if submitted.group.bundle in unmet]:
+        for task in [task for task, submitted in self.submitted.items() if unmet & submitted.group.needs]:
             self._stop(task, Lost("its node has gone", retry=True))
         may_come = self.executor.can_grow and self._now() - self.last_busy <= PATIENCE_SECONDS
         for group in self.backlog.groups:
-            if group.waiting and group.bundle in unmet:
-                lack = f"no node has what {group.example.strategy.label} needs: {group.bundle}"
+            if group.waiting and (lacking := unmet & group.needs):
+                lack = f"no node has what {group.example.strategy.label} needs: {max(lacking)}"
                 if not self.executor.can_grow:
                     lack += "; lower its `resources`, or use --address"
                 if may_come:
@@ -210,7 +211,7 @@ class Coordinator:
                 self.backlog.put_back(submitted.group, cell)
 
     def _fail(self, cell: Cell, error: str) -> None:
-        epoch, attempt = standing(latest(unpack_rows(self.pasts.pop(cell.run_id, [])))[cell.run_id])
+        epoch, attempt = last_attempt(latest(unpack_rows(self.pasts.pop(cell.run_id, [])))[cell.run_id])
         row = {"run_id": cell.run_id, "epoch": epoch, "kind": "failure", "position": attempt + 1, "error": error}
         self.unwritten.append(unpack(pack([row])))
         self.progress.advance(1, 1)

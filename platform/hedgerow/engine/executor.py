@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from hedgerow.engine.resources import ONE_CORE, Bundle
 from hedgerow.engine.task import Task, Update, perform
+from hedgerow.loop.calls import Calls
 from hedgerow.loop.workers import Workers
 
 
@@ -22,7 +23,8 @@ class Executor:
     uses_actors = False
     can_grow = False
 
-    def __init__(self) -> None:
+    def __init__(self, calls: Calls | None = None) -> None:
+        self.calls = calls or Calls()
         self._running: dict[Task, Iterator[Update]] = {}
 
     def nodes(self) -> list[Bundle]:
@@ -37,7 +39,7 @@ class Executor:
         """Tell an autoscaler how many more of each bundle could be used than the nodes hold."""
 
     def submit(self, task: Task) -> None:
-        self._running[task] = perform(task, Workers())
+        self._running[task] = perform(task, Workers(self.calls))
 
     def poll(self) -> list[tuple[Task, Update | Lost]]:
         """News of the tasks, after a short wait at most. A task is forgotten after its last update or its loss."""

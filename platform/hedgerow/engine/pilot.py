@@ -9,11 +9,13 @@ import numpy as np
 import psutil
 
 from hedgerow.contracts.streams import stream
-from hedgerow.loop.evaluating import evaluate
+from hedgerow.loop.clocks import cpu_clock
 from hedgerow.loop.isolation import one_thread
 from hedgerow.loop.job import Job
-from hedgerow.loop.proposing import propose
-from hedgerow.loop.workers import Workers, cpu_clock
+from hedgerow.loop.measuring import measure, with_outcomes
+from hedgerow.loop.schedules import SCHEDULES
+from hedgerow.loop.state import State
+from hedgerow.loop.workers import Workers
 from hedgerow.store.manifest import Cell
 from hedgerow.study.study import Study
 
@@ -37,7 +39,7 @@ def estimate(study: Study, cells: Sequence[Cell], done: dict[str, float], second
     problems and batch sizes until `seconds` have passed; the rest take the mean cost per round of the nearest."""
     groups: dict[str, dict[tuple[str, int], list[Cell]]] = defaultdict(lambda: defaultdict(list))
     for cell in cells:
-        groups[cell.strategy.label][cell.problem.label, cell.batch_size].append(cell)
+        groups[cell.strategy.label][cell.problem.label, _step(cell)].append(cell)
     estimates = {label: Estimate() for label in groups}
     per_round: dict[str, dict[tuple[str, int], float]] = {label: {} for label in groups}
     unknown: list[tuple[int, Cell]] = []
@@ -55,7 +57,7 @@ def estimate(study: Study, cells: Sequence[Cell], done: dict[str, float], second
         own_estimate = estimates[cell.strategy.label]
         if not own_estimate.error and (turn == 0 or time.monotonic() < deadline):
             try:
-                per_round[cell.strategy.label][cell.problem.label, cell.batch_size] = _round_seconds(study.job(cell))
+                per_round[cell.strategy.label][cell.problem.label, _step(cell)] = _round_seconds(study.job(cell))
             except Exception as error:
                 own_estimate.error = f"{type(error).__name__}: {error}"
             own_estimate.memory = own_estimate.memory or psutil.Process().memory_info().rss
@@ -70,27 +72,32 @@ def estimate(study: Study, cells: Sequence[Cell], done: dict[str, float], second
     return estimates
 
 
+def _step(cell: Cell) -> int:
+    return SCHEDULES[cell.schedule](cell.batch_size).step
+
+
 def _rounds(cell: Cell) -> int:
-    return max(-((cell.problem.initial - cell.problem.budget) // cell.batch_size), 1)
+    return max(-((cell.problem.initial - cell.problem.budget) // _step(cell)), 1)
 
 
 def _round_seconds(job: Job) -> float:
     """The second of two rounds on uniform points, since later ones start warm. It calls no expensive function."""
-    problem, protocol, q = job.problem.for_seed(job.seed), job.protocol, job.batch_size
-    space, rng = problem.space(), stream(job.seed, 0, "pilot")
+    problem, strategy, protocol = job.problem.fresh_copy().for_seed(job.seed), job.strategy.fresh_copy(), job.protocol
+    space, rng, q = problem.space(), stream(job.seed, 0, "pilot"), job.schedule.step
     n = max(round(protocol.initial + _TYPICAL * (protocol.budget - protocol.initial)), q + 2)
-    x, objectives, evaluating = rng.random((n, len(space.variables))), len(space.objectives), 0.0
+    x, objectives, evaluating = space.domain.sample(n, rng), len(space.objectives), 0.0
     problem.prepare()
-    Workers().prepare(job.strategy)
+    Workers().prepare(strategy)
     with one_thread():
         if problem.is_cheap():
-            rows = list(evaluate(problem, space.to_native(x), list(range(n)), objectives, job.seed, Workers()))
-            y, evaluating = np.array([row["f"] for row in rows]), rows[0]["cpu_seconds"] * q
+            rows = measure(problem, space.to_native(x), objectives, job.seed, range(n))
+            values = np.array([row["f"] + with_outcomes(row, space.outcomes).get("outcomes", []) for row in rows])
+            evaluating = rows[0]["cpu_seconds"] * q
         else:
-            y = ((x[:, None] - rng.random((objectives, x.shape[1]))) ** 2).sum(axis=2)
-        state = None
-        for number, size in enumerate((n - q, n), 1):
+            values = ((x[:, None] - rng.random((objectives + len(space.outcomes), x.shape[1]))) ** 2).sum(axis=2)
+        state = State(strategy, space, job.seed, protocol.budget, noisy=True)
+        for told in (slice(n - q), slice(n - q, n)):
+            state.tell(x[told], values[told, :objectives], values[told, objectives:], answered=[])
             start = cpu_clock()
-            options = {"q": q, "seed": job.seed, "round": number, "remaining": max(protocol.budget - size, q)}
-            _, state, _ = propose(job.strategy, space, x[:size], y[:size], state=state, **options)  # type: ignore[arg-type]
+            state.record(x[:0], state.propose(q, Workers())[1])
         return cpu_clock() - start + evaluating

@@ -35,7 +35,7 @@ class Scope:
                     numbers[name] = set(TypeAdapter(kind).validate_python(given))
         if isinstance(self.seeds, int):  # the study's first seeds, as far as it has them
             numbers["seeds"] = set(list(dict.fromkeys([*study.form.seeds, *range(self.seeds)]))[: self.seeds])
-        earlier = stored.added if stored else {}
+        earlier = stored.added if stored and _is_same_study(stored, study) else {}
         manifest = study.manifest(
             {name: [*earlier.get(name, []), *numbers.get(name, [])] for name in earlier | numbers}
         )
@@ -68,6 +68,13 @@ class Scope:
         if not 1 <= index <= count:
             raise InputError(f"a shard is I/N with I from 1 to N, not {index}/{count}")
         return [cell for cell in cells if int(cell.lineage, 16) % count == index - 1]
+
+
+def _is_same_study(stored: Manifest, study: Study) -> bool:
+    """The same study may have been edited since, but another's seeds and batch sizes are not its own."""
+    problems, strategies = ({each.label for each in entries} for entries in (stored.problems, stored.strategies))
+    is_related = bool(problems & study.problems.keys()) and bool(strategies & study.strategies.keys())
+    return is_related and stored.name == (study.form.name or study.document.name)
 
 
 def _chosen(

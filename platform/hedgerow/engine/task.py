@@ -9,8 +9,9 @@ import pyarrow as pa
 
 from hedgerow.engine.resources import Bundle
 from hedgerow.errors import InputError
-from hedgerow.loop.job import Job, Row
+from hedgerow.loop.job import Job
 from hedgerow.loop.provenance import versions
+from hedgerow.loop.rows import Row
 from hedgerow.loop.running import run
 from hedgerow.loop.workers import Workers
 from hedgerow.store.schema import LOG
@@ -73,9 +74,10 @@ def perform(task: Task, workers: Workers) -> Iterator[Update]:
         for step in run(job, unpack_rows(task.pasts.get(job.run_id, [])), workers):
             rows += step
             row, now = step[-1], time.monotonic()
-            update.evaluations += row["kind"] == "evaluation"
-            update.seconds += row.get("cpu_seconds", 0.0)
-            update.overlap_seconds += row.get("overlap_seconds", 0.0)
+            for made in step if row["kind"] in ("proposal", "evaluation") else ():  # the opening only copies rows
+                update.evaluations += made["kind"] == "evaluation"
+                update.seconds += made.get("cpu_seconds") or 0.0
+                update.overlap_seconds += made.get("overlap_seconds", 0.0)
             if row["kind"] != "start":
                 longest = max(0.9 * longest, now - stepped)
             # Rows can only leave between steps, so they leave before a step that would keep them too long.

@@ -1,9 +1,36 @@
 """How well a surrogate predicts points that it has not seen."""
 
+from dataclasses import dataclass
+from functools import cached_property
+
 import numpy as np
 
+from hedgerow.contracts.problem import Problem
+from hedgerow.contracts.streams import stream
 from hedgerow.contracts.surrogate import Model
+from hedgerow.domain.space import Space
+from hedgerow.loop.measuring import measure
 from hedgerow.numerics.arrays import Array
+
+
+@dataclass
+class HeldOut:
+    """Points outside the budget, evaluated when they are first needed."""
+
+    problem: Problem
+    space: Space
+    count: int
+    seed: int
+
+    def log_loss(self, model: Model) -> list[float]:
+        return standardized_log_loss(model, *self._data).tolist()
+
+    @cached_property
+    def _data(self) -> tuple[Array, Array]:
+        space = self.space
+        x = space.domain.design("sobol", self.count, stream(self.seed, 0, "held out"))
+        rows = measure(self.problem, space.to_native(x), len(space.objectives), self.seed, range(len(x)))
+        return x, np.array([row["f"] for row in rows]) * space.signs
 
 
 def standardized_log_loss(model: Model, x: Array, f: Array) -> Array:

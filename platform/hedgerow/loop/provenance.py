@@ -10,17 +10,16 @@ from importlib import metadata
 from pathlib import Path
 
 from hedgerow.contracts.part import Part
-from hedgerow.plugins.identity import NUMERICS_VERSION
 
 _CORE = ("hedgerow", "numpy", "scipy", "numba", "moocore", "pymoo", "torch", "gpytorch", "botorch")
 
 
 def versions(*parts: Part) -> str:
     """JSON: Python, the core libraries, and the packages and version numbers of these parts."""
-    found = {"python": "{}.{}".format(*sys.version_info), "numerics": str(NUMERICS_VERSION)}
+    found = {"python": "{}.{}".format(*sys.version_info)}
     packages = list(_CORE)
     for part in (nested for outer in parts for nested in outer.parts()):
-        found[type(part).__name__] = str(part.version)
+        found |= {type(part).__name__: "1"} | {name: str(number) for name, number in part.raised_versions().items()}
         for module in (type(part).__module__, *part.requires):
             top = module.partition(".")[0]
             if top not in _CORE and not top.startswith(("hedgerow", "_")):

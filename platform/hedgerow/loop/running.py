@@ -1,22 +1,28 @@
-"""One run, as a stream of log rows."""
+"""One run, as a stream of log rows: a state, a schedule that says when to ask it, an evaluator and a clock."""
 
 import time
 import traceback
 from collections.abc import Iterator
+from dataclasses import asdict, replace
+from functools import cached_property
 
 import numpy as np
 
 from hedgerow import numerics
-from hedgerow.contracts.proposal import to_json
+from hedgerow.contracts.proposal import Proposal, to_json
 from hedgerow.contracts.streams import stream
-from hedgerow.contracts.surrogate import Model
-from hedgerow.loop.evaluating import evaluate
-from hedgerow.loop.isolation import one_thread
-from hedgerow.loop.job import Job, Row, noise_scale
-from hedgerow.loop.proposing import propose
+from hedgerow.loop import outages
+from hedgerow.loop.clocks import DRAWS, Clock, SimulatedClock, WallClock, cpu_clock
+from hedgerow.loop.evaluators import Evaluator, Simulations
+from hedgerow.loop.isolation import one_thread, threads
+from hedgerow.loop.job import Job, noise_scale
+from hedgerow.loop.log_loss import HeldOut
+from hedgerow.loop.measuring import with_outcomes
 from hedgerow.loop.provenance import hardware
-from hedgerow.loop.resuming import Past, resume
-from hedgerow.loop.workers import Workers, cpu_clock
+from hedgerow.loop.resuming import resume
+from hedgerow.loop.rows import Events, Row, of_kind
+from hedgerow.loop.state import State
+from hedgerow.loop.workers import Workers
 from hedgerow.numerics.arrays import Array
 
 
@@ -35,105 +41,180 @@ def run(job: Job, stored: list[Row], workers: Workers) -> Iterator[list[Row]]:
     }
     opening = [row | key for row in [*(past.events.values() if past.copied else []), start]]
     try:
+        job = replace(job, problem=job.problem.fresh_copy(), strategy=job.strategy.fresh_copy())
         job.problem.prepare()
         workers.prepare(job.strategy)
         numerics.sobol  # noqa: B018 (loads the designs before the clock starts)
         yield opening
         opening = []
-        with one_thread():
-            for row in _Run(job, past, workers).rows():
-                yield [row | key]
+        # Built-in strategies stay on one thread, so that `resources` changes none of their results.
+        with one_thread() if job.strategy.is_built_in() else threads(job.run_cpus):
+            for rows in _Run(job, past.events, workers).steps():
+                yield [row | key for row in rows]
     except (Exception, SystemExit):
         yield [*opening, {"kind": "failure", "position": past.attempt, "error": traceback.format_exc(), **key}]
 
 
 class _Run:
-    def __init__(self, job: Job, past: Past, workers: Workers) -> None:
-        self.job, self.events, self.workers = job, past.events, workers
-        self.problem = job.problem.for_seed(job.seed)
-        self.space = self.problem.space()
-        self.x = np.empty((job.protocol.budget, len(self.space.variables)))  # in the unit cube
-        self.f = np.empty((job.protocol.budget, len(self.space.objectives)))
-        self.y = np.empty_like(self.f)
-        self.held_out: tuple[Array, Array] | None = None
+    """Stored events are replayed through the same steps that made them, so a resumed run goes on as it would have."""
 
-    def rows(self) -> Iterator[Row]:
-        job, (_, objectives) = self.job, self.f.shape
-        noise, state = job.protocol.relative_noise(objectives, job.seed), None
-        for round, indices in enumerate(job.protocol.rounds(job.batch_size)):
-            if (proposal := self.events.get(("proposal", round))) is None:
-                proposal = self.proposal(round, indices, state)
-                yield proposal
-            batch = slice(indices.start, indices.stop)
-            self.x[batch], state = proposal["points"], proposal["state"]
-            results = [self.events[key] for index in indices if (key := ("evaluation", index)) in self.events]
-            if missing := [index for index in indices if ("evaluation", index) not in self.events]:
-                points = self.space.to_native(self.x[missing])
-                for row in evaluate(self.problem, points, missing, objectives, job.seed, self.workers):
-                    results.append(row)
-                    yield row | {"kind": "evaluation", "relative_noise": noise[row["position"]].tolist()}
-            for row in results:
-                self.f[row["position"]] = row["f"]
-            if round == 0:
-                if all(row.get("error") for row in results):
-                    raise RuntimeError(
-                        f"every evaluation of the initial design failed, such as:\n{results[0]['error']}"
-                    )
-                scale = noise_scale(self.f[batch])
-            self.y[batch] = self.f[batch] + noise[batch] * scale
-
-    def proposal(self, round: int, indices: range, state: str | None) -> Row:
-        job, n = self.job, indices.start
-        cpu, wall = cpu_clock(), time.perf_counter()
-        if round == 0:
-            points = job.protocol.initial_points(self.x.shape[1], job.seed)
-            return {
-                "kind": "proposal",
-                "position": 0,
-                "points": points.tolist(),
-                "origins": ["initial"] * len(points),
-                "state": None,
-                "fallbacks": [],
-                "cpu_seconds": cpu_clock() - cpu,
-                "wall_seconds": time.perf_counter() - wall,
-            }
-        proposal, state, services = propose(
-            job.strategy,
-            self.space,
-            self.x[:n],
-            self.y[:n],
-            q=len(indices),
-            seed=job.seed,
-            round=round,
-            state=state,
-            remaining=job.protocol.budget - n,
-            noisy=bool(job.protocol.noise),
-            workers=self.workers,
+    def __init__(self, job: Job, stored: Events, workers: Workers) -> None:
+        self.job, self.stored, self.workers = job, stored, workers
+        self.protocol, self.schedule, self.rounds = job.protocol, job.schedule, job.rounds
+        self.problem = problem = job.problem.for_seed(job.seed)
+        self.space = space = problem.space()
+        objectives = len(space.objectives)
+        noisy = bool(self.protocol.noise or self.protocol.noise_std) or problem.noise_free() is False
+        self.state = State(job.strategy, space, job.seed, self.protocol.budget, noisy, self.protocol.design)
+        self.evaluator = (
+            Simulations(job, problem, objectives, workers.calls)
+            if job.simulator
+            else Evaluator(job, problem, objectives)
         )
-        accounts = vars(services.accounts).copy()
-        row = {
-            "kind": "proposal",
-            "position": round,
-            "cpu_seconds": cpu_clock() - cpu + accounts.pop("remote_seconds"),
-            "wall_seconds": time.perf_counter() - wall,
+        self.clock = self._clock()
+        self.noise = self.protocol.relative_noise(objectives, job.seed)
+        self.held_out = HeldOut(problem, space, self.protocol.log_loss, job.seed)
+        # An evaluation is pending until it is told. It first arrives, and then ends by the clock.
+        self.pending: list[int] = []  # indices, like the rows of `state.pending`
+        self.arrived: dict[int, Row] = {}
+        self.ended: dict[int, Row] = {}
+        self.natives: dict[int, list[float]] = {}  # the pending points, where the log needs them
+        self.probes: set[int] = set()
+        self.told: list[int] = []
+        self.errors: list[str | None] = []  # of those told
+
+    def steps(self) -> Iterator[list[Row]]:
+        round, count = 0, int(self.rounds.count)
+        while round < count or self._in_flight():
+            if round < count and self._may_ask():
+                yield from self._begin(round)
+                round += 1
+            elif ended := self.clock.ended(self.arrived, self._in_flight()):
+                self.ended |= {index: self.arrived.pop(index) for index in ended}
+            elif results := self.evaluator.collect(self.clock.patience(self.arrived)):
+                yield self._receive([with_outcomes(row, self.space.outcomes) for row in results])
+        self._tell()
+
+    def _in_flight(self) -> int:
+        return len(self.pending) - len(self.ended)
+
+    def _may_ask(self) -> bool:
+        if not (in_flight := self._in_flight()):
+            return True
+        of_design = sum(index < self.rounds.initial and index not in self.ended for index in self.pending)
+        return self.schedule.may_ask(in_flight, of_design, len(self.told) + len(self.ended))
+
+    def _begin(self, round: int) -> Iterator[list[Row]]:
+        """Take a round's points from the store or make them, and start their evaluations."""
+        self._tell()
+        indices = self.rounds.indices(round)
+        if (proposal := self.stored.get(("proposal", round))) is None:
+            cpu, wall = cpu_clock(), time.perf_counter()
+            proposal = self._propose(len(indices)) if round else self._design()
+            proposal |= {"kind": "proposal", "position": round, "wall_seconds": time.perf_counter() - wall}
+            proposal["cpu_seconds"] = cpu_clock() - cpu + proposal.pop("remote_seconds", 0.0)
+            if model := proposal.pop("model", None):
+                proposal["log_loss"] = self.held_out.log_loss(model)
+            yield [proposal]
+        points = np.array(proposal["points"])
+        native = self.space.to_native(points)
+        if round:
+            self.state.record(points, proposal["state"])
+            self.clock.start(indices, native)
+        else:
+            self.state.expect(points)
+        self.pending += indices
+        self.probes |= {index for index, origin in zip(indices, proposal["origins"]) if origin == "probe"}
+        if self.job.simulator or not self.space.domain.is_box:
+            self.natives |= dict(zip(indices, native.tolist()))
+        self.arrived |= {index: self.stored[key] for index in indices if (key := ("evaluation", index)) in self.stored}
+        if round == 0 and (earlier := self._earlier_results()):
+            yield self._receive(earlier)
+        self.evaluator.start(indices, native, self.arrived)
+
+    def _design(self) -> Row:
+        """Earlier results, then as many new points as `initial` leaves room for."""
+        earlier = self.protocol.earlier
+        known = self.state.x if earlier is None else self.space.to_unit(earlier.x)
+        designer = replace(self.state)  # a copy, which is told where the earlier results lie and no more
+        designer.x = known
+        points = designer.design(self.rounds.initial - len(known))
+        origins = ["earlier"] * len(known) + ["initial"] * len(points)
+        return {"points": np.vstack([known, points]).tolist(), "origins": origins, "state": None, "fallbacks": []}
+
+    def _earlier_results(self) -> list[Row]:
+        if (earlier := self.protocol.earlier) is None:
+            return []
+        self.noise[: len(earlier.x)] = 0
+        self.natives |= dict(enumerate(earlier.x.tolist()))
+        errors = ["it failed earlier" if np.isnan(values).all() else None for values in earlier.y]
+        columns = zip(earlier.y.tolist(), earlier.outcomes.tolist(), errors)
+        rows = [{"position": k, "f": f, "outcomes": g, "error": error} for k, (f, g, error) in enumerate(columns)]
+        return [row for row in rows if row["position"] not in self.arrived]
+
+    def _propose(self, q: int) -> Row:
+        proposal, memory, services = self.state.propose(q, self.workers)
+        if self._streak():
+            proposal = self._with_probes(proposal)
+            services.accounts.fallbacks += [outages.PROBING] * list(proposal.origins or ()).count("probe")
+        return {
             "points": proposal.points.tolist(),
             "origins": proposal.origins,
-            "state": state,
+            "state": memory,
             "diagnostics": to_json(proposal.diagnostics) if proposal.diagnostics else None,
             "members": list(proposal.members) or None,
-            **accounts,
+            "model": services.objective_model() if self.protocol.log_loss else None,
+            **asdict(services.accounts),
         }
-        if job.protocol.log_loss and services.models:
-            row["log_loss"] = self.log_loss(next(iter(services.models.values())))
-        return row
 
-    def log_loss(self, model: Model) -> list[float]:
-        from hedgerow.loop.log_loss import standardized_log_loss
+    def _with_probes(self, proposal: Proposal) -> Proposal:
+        state, rng = self.state, stream(self.job.seed, self.state.round + 1, "probes")
+        worked, taken = state.x[[not error for error in self.errors]], np.vstack([state.taken, proposal.points])
+        probes = outages.probes(min(len(proposal.points), outages.PROBES), worked, taken, self.space.domain, rng)
+        origins = ["probe"] * len(probes) + list(proposal.origins or ())[len(probes) :]
+        return replace(proposal, points=np.vstack([probes, proposal.points[len(probes) :]]), origins=origins)
 
-        if self.held_out is None:
-            job, objectives = self.job, self.f.shape[1]
-            x = numerics.sobol(job.protocol.log_loss, self.x.shape[1], stream(job.seed, 0, "held out"))
-            rows = evaluate(self.problem, self.space.to_native(x), list(range(len(x))), objectives, job.seed, Workers())
-            f = np.array([row["f"] for row in rows]) * self.space.signs
-            self.held_out = x[~np.isnan(f[:, 0])], f[~np.isnan(f[:, 0])]
-        return standardized_log_loss(model, *self.held_out).tolist()
+    def _receive(self, results: list[Row]) -> list[Row]:
+        """Results as log rows."""
+        for result in results:
+            index = result["position"]
+            own = {"kind": "evaluation", "relative_noise": self.noise[index].tolist(), "x": self.natives.get(index)}
+            self.arrived[index] = self.clock.stamp(result) | own
+        return [self.arrived[result["position"]] for result in results]
+
+    def _tell(self) -> None:
+        """Tell the state what has ended, in the order of the indices, and stop if the simulator has broken down."""
+        if not (indices := sorted(self.ended)):
+            return
+        rows, answered = [self.ended[index] for index in indices], np.searchsorted(self.pending, indices).tolist()
+        noise = np.array([row["relative_noise"] for row in rows]) * self._noise_scale
+        y = np.array([row.get("observed") or row["f"] for row in rows]) + noise
+        outcomes = np.array([row.get("outcomes") or [] for row in rows])
+        self.state.tell(self.state.pending[answered], y, outcomes, answered)
+        self.pending, self.ended = [index for index in self.pending if index not in self.ended], {}
+        self.told += indices
+        self.errors += [row.get("error") for row in rows]
+        streak = self._streak()
+        if streak == len(self.told) >= self.rounds.initial:
+            raise RuntimeError(f"every evaluation of the initial design failed, such as:\n{self.errors[0]}")
+        if streak and len(self.probes.intersection(self.told[-streak:])) >= outages.PROBES:
+            raise RuntimeError(
+                f"the last {streak} evaluations failed, also beside points that had worked. Repair the simulator and "
+                f"run again, and they are retried. The last one:\n{self.errors[-1]}"
+            )
+
+    def _streak(self) -> int:
+        return outages.suspicious_streak([bool(error) for error in self.errors]) if self.errors[-1] else 0
+
+    @cached_property
+    def _noise_scale(self) -> Array:
+        """Read at the first telling. Where it matters, that is of the whole design."""
+        return noise_scale(self.protocol.noise, np.array([self.ended[index]["f"] for index in sorted(self.ended)]))
+
+    def _clock(self) -> Clock:
+        if kind := self.protocol.durations:
+            draws = DRAWS[kind](stream(self.job.seed, 0, "durations"), self.protocol.budget)
+            return SimulatedClock(draws, self.problem.relative_duration)
+        if self.job.simulator:
+            return WallClock(max((row["clock"] or 0.0 for row in of_kind(self.stored, "evaluation")), default=0.0))
+        return Clock()

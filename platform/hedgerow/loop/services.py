@@ -11,10 +11,11 @@ from hedgerow.contracts.strategy import ModelBased, Strategy
 from hedgerow.contracts.streams import stream
 from hedgerow.contracts.surrogate import Model, Surrogate
 from hedgerow.loop.checking import checked_proposal
+from hedgerow.loop.clocks import cpu_clock
 from hedgerow.loop.isolation import seeded
 from hedgerow.loop.modelling import fit_model
 from hedgerow.loop.observations import Observations
-from hedgerow.loop.workers import Accounts, Workers, cpu_clock
+from hedgerow.loop.workers import Accounts, Workers
 from hedgerow.numerics.arrays import Indices
 from hedgerow.plugins.identity import digest, identity
 
@@ -32,7 +33,7 @@ class RoundServices:
     accounts: Accounts = field(default_factory=Accounts)
 
     def model(self, spec: Surrogate, subject: Subject, rows: Indices | None, name: str | None) -> Model:
-        warm_key = key = f"{subject} {digest(identity(spec))[:8]}"
+        warm_key = key = f"{subject} {digest([identity(spec), spec.raised_versions()])[:8]}"
         if rows is not None:
             warm_key, key = f"{key} {self.path} {name}", f"{key} {name} {digest(rows.tolist())}"
         if key not in self.models:

@@ -1,22 +1,14 @@
 """Where a run's pieces of work are computed. This form keeps all in one process; the engine has one on Ray."""
 
-import os
-import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, TypeVar
 
-from hedgerow.contracts.problem import Problem
 from hedgerow.contracts.strategy import Strategy
+from hedgerow.loop.calls import Calls
 
 Result = TypeVar("Result")
 Parallelism = Literal["auto", "runs", "nested"]
-
-
-def cpu_clock() -> float:
-    """CPU seconds of this process and of the programs that it has run."""
-    times = os.times()
-    return time.process_time() + times.children_user + times.children_system
 
 
 @dataclass
@@ -46,6 +38,9 @@ class Workers:
 
     parallelism = "inline"
 
+    def __init__(self, calls: Calls | None = None) -> None:
+        self.calls = calls or Calls()  # where an expensive problem's points are evaluated
+
     def prepare(self, strategy: Strategy) -> None:
         """Import and compile what a run needs, wherever it will be needed, so that no clock counts it."""
         for part in strategy.parts():
@@ -60,8 +55,3 @@ class Workers:
     ) -> list[Result | str]:
         """Portfolio members, each given the workers that it may use. Text says why a member was lost."""
         return [call(self) for call in calls]
-
-    def evaluate(self, problem: Problem, calls: Sequence[Callable[[], Result]]) -> Iterator[tuple[int, Result | str]]:
-        """Expensive evaluations as they finish, by position. Text says why one was lost."""
-        for position, call in enumerate(calls):
-            yield position, call()

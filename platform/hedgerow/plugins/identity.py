@@ -1,5 +1,10 @@
-"""What makes two parts the same: their options and their code, but not their labels or where their files lie."""
+"""What makes two parts the same: their options and their code.
 
+Labels, comments, formatting and the places of files do not count. Built-in code counts by name alone, and its versions
+are kept apart, because an expensive run outlives them.
+"""
+
+import ast
 import dis
 import hashlib
 import inspect
@@ -7,7 +12,7 @@ import json
 import pickle
 import sys
 from collections.abc import Iterator, Mapping
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -16,9 +21,8 @@ import numpy as np
 from pydantic import BaseModel
 
 from hedgerow.errors import InputError
+from hedgerow.plugins.registry import name_of
 from hedgerow.plugins.sources import OURS, PLUGIN_PREFIX, Snapshot, is_library, neighbours, refuse_stale, snapshot_of
-
-NUMERICS_VERSION = 1  # raise it whenever the shared numerics or the round logic change any result
 
 
 def digest(data: Any) -> str:
@@ -30,10 +34,10 @@ def identity(value: Any, sources: Snapshot | None = None) -> Any:
 
     With `sources`, the plugin files met are added to it, and must be the ones that Python has loaded.
     """
-    return _Describer(sources).describe(value)
+    return Describer(sources).describe(value)
 
 
-class _Describer:
+class Describer:
     def __init__(self, sources: Snapshot | None) -> None:
         self.sources = sources
         self.open: set[int] = set()
@@ -49,11 +53,19 @@ class _Describer:
         finally:
             self.open.remove(id(value))
 
+    def options(self, model: BaseModel) -> dict[str, Any]:
+        """A built-in option counts only away from its default, so that adding one changes no identity."""
+        return {key: value for key, value in all_options(model).items() if not at_built_in_default(model, key)}
+
+    def built_in(self, code: type | FunctionType) -> Any:
+        return code.__name__
+
+    def source(self, text: str) -> str:
+        return fingerprint(text)
+
     def _compound(self, value: Any) -> Any:
         if isinstance(value, BaseModel):
-            incidental = getattr(value, "incidental", ())
-            options = {key: item for key, item in sorted(value) if key not in incidental}
-            return self.describe([type(value), options])
+            return self.describe([type(value), self.options(value)])
         if isinstance(value, Mapping):
             return [self.describe(item) for item in value.items()]
         if isinstance(value, list | tuple):
@@ -80,9 +92,8 @@ class _Describer:
 
     def _code(self, code: type | FunctionType) -> Any:
         module = sys.modules.get(code.__module__)
-        if code.__module__.partition(".")[0] in OURS:
-            lineage = code.__mro__ if isinstance(code, type) else ()
-            return [code.__name__, [vars(base)["version"] for base in lineage if "version" in vars(base)]]
+        if is_built_in(code):
+            return self.built_in(code)
         bases = self.describe(code.__bases__) if isinstance(code, type) else None
         superseded = inspect.unwrap(getattr(module, code.__qualname__, code)) is not inspect.unwrap(code)
         if module and code.__module__ != "__main__" and "<" not in code.__qualname__ and not superseded:
@@ -98,7 +109,7 @@ class _Describer:
         return self.describe([code.__code__, code.__defaults__, code.__kwdefaults__, cells, used])
 
     def _module(self, module: ModuleType) -> Any:
-        """Libraries count by name, and runs record their versions; plugins count by their text."""
+        """Libraries count by name, and runs record their versions; plugins count by their code."""
         top, file = module.__name__.partition(".")[0], getattr(module, "__file__", None) or ""
         if top in OURS or top in sys.stdlib_module_names or not file.endswith(".py"):
             return module.__name__
@@ -112,7 +123,8 @@ class _Describer:
             for name, source in snapshot.items():
                 if (other := self.sources.setdefault(name, source)).text != source.text:
                     raise InputError(f"{source.path} and {other.path} are both imported as {name}; rename one")
-        return digest(sorted(("" if key.startswith(PLUGIN_PREFIX) else key, s.text) for key, s in hashed.items()))
+        texts = {"" if name.startswith(PLUGIN_PREFIX) else name: source.text for name, source in hashed.items()}
+        return digest(sorted((name, self.source(text)) for name, text in texts.items()))
 
     def _object(self, value: Any) -> Any:
         """Anything else counts by the data that pickling would keep."""
@@ -123,6 +135,48 @@ class _Describer:
         if isinstance(reduced, str):
             return digest(reduced)
         return self.describe([list(item) if isinstance(item, Iterator) else item for item in reduced])
+
+
+def is_built_in(code: type | FunctionType) -> bool:
+    return code.__module__.partition(".")[0] in OURS
+
+
+def all_options(model: BaseModel) -> dict[str, Any]:
+    """Those that bear on results, by name."""
+    incidental = getattr(model, "incidental", ())
+    return {key: getattr(model, key) for key in sorted(type(model).model_fields) if key not in incidental}
+
+
+def at_built_in_default(model: BaseModel, key: str) -> bool:
+    """A plugin's own defaults always count: its source need not show where they came from."""
+    declares = (base for base in type(model).__mro__ if key in inspect.get_annotations(base))
+    return is_built_in(next(declares)) and _equals(getattr(model, key), type(model).model_fields[key].default)
+
+
+def _equals(value: Any, default: Any) -> bool:
+    """A default may be written as a part's name."""
+    if isinstance(value, BaseModel) and isinstance(default, str):
+        return name_of(type(value)) == default and all(at_built_in_default(value, key) for key in all_options(value))
+    if isinstance(value, list | tuple) and isinstance(default, list | tuple):
+        return len(value) == len(default) and all(map(_equals, value, default))
+    return bool(value == default)
+
+
+@lru_cache(maxsize=1024)
+def fingerprint(text: str) -> str:
+    """Of Python source without its comments, docstrings and layout. It is the same in every version of Python."""
+    return digest(_syntax(ast.parse(text)))
+
+
+def _syntax(node: Any) -> Any:
+    if isinstance(node, list):
+        is_text = (isinstance(each, ast.Expr) and isinstance(each.value, ast.Constant) for each in node)
+        return [_syntax(each) for each, skipped in zip(node, is_text) if not skipped]
+    if not isinstance(node, ast.AST):
+        return repr(node)
+    # Later versions add fields, which are empty for the code that earlier ones can read.
+    fields = {name: value for name, value in ast.iter_fields(node) if name != "kind" and value not in (None, [])}
+    return [type(node).__name__, {name: _syntax(value) for name, value in sorted(fields.items())}]
 
 
 def _is_plugin(item: Any, module: ModuleType) -> bool:

@@ -11,8 +11,10 @@ import importlib.abc
 import importlib.util
 import linecache
 import sys
+import tempfile
 import time
 from collections.abc import Iterator
+from functools import cache
 from importlib.machinery import ModuleSpec
 from pathlib import Path
 from types import ModuleType
@@ -64,6 +66,29 @@ def install(snapshot: Snapshot) -> None:
             if name in _installed and not name.startswith(PLUGIN_PREFIX):
                 sys.modules.pop(name, None)
         _installed.update(snapshot)
+        for name in snapshot:
+            if name.startswith(PLUGIN_PREFIX):
+                _offer_to_children(name, snapshot)
+
+
+def _offer_to_children(name: str, snapshot: Snapshot) -> None:
+    """A process that joblib or `multiprocessing` spawns imports a plugin's functions by name, along our `sys.path`."""
+    stub = f"from hedgerow.plugins.sources import Source, become\nbecome(__name__, {snapshot!r})\n"
+    Path(_stub_folder().name, f"{name}.py").write_text(stub, encoding="utf-8")
+
+
+@cache
+def _stub_folder() -> "tempfile.TemporaryDirectory[str]":
+    folder = tempfile.TemporaryDirectory(prefix="hedgerow-plugins-", ignore_cleanup_errors=True)
+    sys.path.append(folder.name)
+    return folder
+
+
+def become(name: str, snapshot: Snapshot) -> None:
+    """Turn the stub that is being imported into its plugin."""
+    _installed.update(snapshot)
+    sys.modules[name].__file__ = snapshot[name].path
+    _importer.exec_module(sys.modules[name])
 
 
 def import_file(path: Path) -> ModuleType:

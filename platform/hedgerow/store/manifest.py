@@ -1,11 +1,13 @@
 """The resolved study as a store keeps it: all that is needed to read results without the study's code."""
 
 from collections.abc import Iterator
+from itertools import product
 from typing import Any, NamedTuple
 
 from pydantic import BaseModel
 
 from hedgerow.domain.space import Space
+from hedgerow.loop.schedules import ScheduleName
 from hedgerow.plugins.identity import digest
 from hedgerow.store.schema import FORMAT
 
@@ -17,9 +19,17 @@ class ProblemInfo(BaseModel):
     key: str  # its identity with the protocol, the budget aside
     spec: dict[str, Any]  # `use` and options
     space: Space
-    initial: int
-    budget: int
-    noise: float
+    simulator: str | None = None  # for an expensive problem, the identity under which its evaluations are kept
+    initial: int  # earlier results included
+    budget: int  # likewise
+    earlier: int = 0  # results that every run starts from
+    exhausted: bool = False  # the budget was cut to the number of points that the space has
+    noise: float  # the study's, as a share of each objective's mean over the initial design, or
+    noise_std: list[float] | None = None  # in the objectives' own units
+    noise_of_range: float | None = None  # what `noise_std` was derived from, if anything
+    noise_free: bool | None = None  # whether `f` is free of noise; None if that is not known
+    noisy: bool = False  # the problem has noise of its own
+    durations: str | None = None  # their distribution, where the clock is simulated
     reference: list[float] | None  # the one used for scoring
     reference_derived: bool = False  # from an initial design, because the problem declares none
     best_front: list[list[float]] | None
@@ -31,6 +41,7 @@ class ProblemInfo(BaseModel):
 class StrategyInfo(BaseModel):
     label: str
     key: str
+    lasting_key: str = ""  # without the versions of built-in code, which an expensive run outlives
     spec: dict[str, Any]
     engine: str
 
@@ -39,6 +50,7 @@ class Declined(BaseModel):
     problem: str
     strategy: str
     batch_size: int
+    schedule: str = "batch"
     reason: str
 
 
@@ -63,7 +75,14 @@ class Cell(NamedTuple):
     problem: ProblemInfo
     strategy: StrategyInfo
     batch_size: int
+    schedule: ScheduleName
     seed: int
+
+    @classmethod
+    def of(cls, problem: ProblemInfo, strategy: StrategyInfo, q: int, schedule: ScheduleName, seed: int) -> "Cell":
+        strategy_key = strategy.lasting_key if problem.simulator else strategy.key
+        lineage = digest([problem.key, strategy_key, q, seed, *([] if schedule == "batch" else [schedule])])
+        return cls(digest([lineage, problem.budget]), lineage, problem, strategy, q, schedule, seed)
 
 
 class Manifest(BaseModel):
@@ -73,6 +92,7 @@ class Manifest(BaseModel):
     problems: list[ProblemInfo]
     strategies: list[StrategyInfo]
     batch_sizes: list[int]
+    schedules: list[ScheduleName] = ["batch"]
     seeds: list[int]
     added: dict[str, list[int]] = {}  # seeds and batch sizes that only the command line asked for
     declined: list[Declined] = []
@@ -81,11 +101,7 @@ class Manifest(BaseModel):
 
     def cells(self) -> Iterator[Cell]:
         """The planned runs, in the order of the tables."""
-        declined = {(each.problem, each.strategy, each.batch_size) for each in self.declined}
-        for problem in self.problems:
-            for strategy in self.strategies:
-                for q in self.batch_sizes:
-                    if (problem.label, strategy.label, q) not in declined:
-                        for seed in self.seeds:
-                            lineage = digest([problem.key, strategy.key, q, seed])
-                            yield Cell(digest([lineage, problem.budget]), lineage, problem, strategy, q, seed)
+        declined = {(each.problem, each.strategy, each.batch_size, each.schedule) for each in self.declined}
+        for problem, strategy, q, schedule in product(self.problems, self.strategies, self.batch_sizes, self.schedules):
+            if (problem.label, strategy.label, q, schedule) not in declined:
+                yield from (Cell.of(problem, strategy, q, schedule, seed) for seed in self.seeds)

@@ -33,7 +33,10 @@ def merge(target: Store, sources: Sequence[Store]) -> int:
                 epoch = pc.add(rows["epoch"], above.take(pc.index_in(rows["run_id"], wanted)))
                 if len(rows):
                     target.log.append([rows.set_column(rows.column_names.index("epoch"), "epoch", epoch)])
-            target.keep({path: source.files.read(path) or b"" for path in source.files.sizes("sources")})
+                if len(calls := table.filter(pc.equal(table["run_id"], ""))):
+                    target.log.append([calls])
+            for folder in ("sources", "studies"):
+                target.keep(folder, {path: source.files.read(path) or b"" for path in source.files.sizes(folder)})
         target.write_tables()
     return sum(holder > 0 for holder in best.values())
 
@@ -43,7 +46,7 @@ def _epochs(store: Store) -> dict[str, int]:
     for table in store.log.scan(["run_id", "epoch"]):
         for run_id, epoch in zip(*table.group_by("run_id").aggregate([("epoch", "max")]).to_pydict().values()):
             epochs[run_id] = max(epoch, epochs.get(run_id, 0))
-    return epochs
+    return {run_id: epoch for run_id, epoch in epochs.items() if run_id}
 
 
 def _longest(stores: Sequence[Store], shared: list[str]) -> dict[str, int]:

@@ -1,18 +1,22 @@
 """From the log's events to the state of each run, on whole columns."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from hedgerow.loop.rounds import Rounds
+from hedgerow.loop.schedules import SCHEDULES
 from hedgerow.numerics.arrays import Indices
 from hedgerow.store.manifest import Cell
 from hedgerow.store.schema import KINDS, LOG
 
 KEY = ["run_id", "epoch", "kind", "position"]
+_POSITIONS = 2**32  # more than any run has
 
 
 @dataclass(frozen=True)
@@ -48,51 +52,67 @@ def gather(log: Iterable[pa.Table], run_ids: Sequence[str], columns: Mapping[str
     numbers = {run_id: number for number, run_id in enumerate(run_ids)}
     epochs = np.zeros(len(run_ids), dtype=np.int64)
     pieces: dict[str, list[pa.Table]] = {kind: [] for kind in KINDS}
-    for table in (table for tables in ([LOG.empty_table()], log) for table in tables):
-        names = pc.dictionary_encode(table["run_id"].combine_chunks())
-        run = np.array([numbers.get(name, -1) for name in names.dictionary.to_pylist()], int)[names.indices.to_numpy()]
-        np.maximum.at(epochs, run[run >= 0], table["epoch"].to_numpy()[run >= 0])
+    for table in chain([LOG.empty_table()], log):
+        run = _numbered(table["run_id"], numbers)
+        wanted = run >= 0
+        np.maximum.at(epochs, run[wanted], table["epoch"].to_numpy()[wanted])
         for kind in KINDS:
             chosen = table.select(["epoch", "position", *columns.get(kind, ())]).append_column("run", pa.array(run))
-            pieces[kind].append(chosen.filter(pc.and_(pc.equal(table["kind"], kind), pa.array(run >= 0))))
-    events = {}
-    for kind in KINDS:
-        table = pa.concat_tables(pieces.pop(kind))
-        run, position = table["run"].to_numpy(), table["position"].to_numpy()
-        current = np.flatnonzero(table["epoch"].to_numpy() == epochs[run])
-        order = current[np.unique(run[current] << 32 | position[current], return_index=True)[1]]
-        events[kind] = Events(table.drop_columns(["epoch", "run"]).take(order), run[order], position[order])
-    return events
+            pieces[kind].append(chosen.filter(pc.and_(pc.equal(table["kind"], kind), pa.array(wanted))))
+    return {kind: _distinct(pa.concat_tables(pieces.pop(kind)), epochs) for kind in KINDS}
 
 
-class Replay:
+def by_run(rows: pa.Table) -> Iterator[tuple[str, pa.Table]]:
+    """Log rows, split by run id."""
+    rows = rows.sort_by("run_id")
+    names, first = np.unique(rows["run_id"].to_numpy(), return_index=True)
+    for name, start, stop in zip(names, first.tolist(), [*first[1:].tolist(), len(rows)]):
+        yield name, rows.slice(start, stop - start)
+
+
+def _numbered(run_ids: pa.ChunkedArray, numbers: Mapping[str, int]) -> Indices:
+    """Each row's run number, or −1. Each distinct id is looked up once."""
+    encoded = pc.dictionary_encode(run_ids.combine_chunks())
+    return np.array([numbers.get(name, -1) for name in encoded.dictionary.to_pylist()], int)[encoded.indices.to_numpy()]
+
+
+def _distinct(table: pa.Table, epochs: Indices) -> Events:
+    """One row for each run and position, from that run's epoch."""
+    run, position = table["run"].to_numpy(), table["position"].to_numpy()
+    current = np.flatnonzero(table["epoch"].to_numpy() == epochs[run])
+    sort_keys = run[current] * _POSITIONS + position[current]
+    rows = current[np.unique(sort_keys, return_index=True)[1]]
+    return Events(table.drop_columns(["epoch", "run"]).take(rows), run[rows], position[rows])
+
+
+class RunStates:
     """How far each cell's run has come. Whatever follows a gap, left by a damaged file, is set aside."""
 
     def __init__(self, cells: Sequence[Cell], events: Mapping[str, Events]) -> None:
         runs = len(cells)
-        sizes = [(cell.problem.initial, cell.batch_size, cell.problem.budget) for cell in cells]
-        self._initial, self._batch_size, self._budget = np.array(sizes, dtype=np.intp).reshape(-1, 3).T
+        self.rounds = rounds = _rounds(cells)
         self.starts, self.failures = events["start"], events["failure"]
-        proposals, evaluations, every = events["proposal"], events["evaluation"], np.arange(runs)
+        proposals, evaluations = events["proposal"], events["evaluation"]
 
-        planned = self.round_of(every, self._budget - 1) + 1
-        proposed, evaluated = proposals.unbroken(runs), evaluations.unbroken(runs)
-        full = np.where(evaluated == self._budget, planned, self.round_of(every, evaluated))
-        self.finished = np.minimum(proposed, full)  # rounds
-        self.begun = np.minimum(proposed, self.finished + 1)
+        evaluated = evaluations.unbroken(runs)
+        self.begun = rounds.begun(proposals.unbroken(runs), evaluated)
         self.proposals = proposals.where(proposals.position < self.begun[proposals.run])
-        rounds = self.round_of(evaluations.run, evaluations.position)
-        self.evaluations = evaluations.where(rounds < self.begun[evaluations.run])
+        self.evaluations = evaluations.where(evaluations.position < rounds.evaluations_in(self.begun)[evaluations.run])
+        self.stored = np.bincount(self.evaluations.run, minlength=runs)
+        self.finished = rounds.finished(self.begun, evaluated, self.stored)
 
         attempt, failure = self.starts.last(runs), self.failures.last(runs)
         self.failed = (failure >= 0) & (failure >= attempt)
-        self.done = (self.finished == planned) & (attempt >= 0) & ~self.failed
+        self.done = (self.finished == rounds.count) & (attempt >= 0) & ~self.failed
         self.started = (attempt >= 0) | self.failed | (self.begun > 0)
 
-    def round_of(self, run: Indices, index: Indices) -> Indices:
-        return np.maximum((index - self._initial[run]) // self._batch_size[run] + 1, 0)
 
-    def evaluations_in(self, run: Indices, rounds: Indices) -> Indices:
-        """How many evaluations the first so many rounds hold."""
-        total = self._initial[run] + (rounds - 1) * self._batch_size[run]
-        return np.where(rounds > 0, np.minimum(total, self._budget[run]), 0)
+def _rounds(cells: Sequence[Cell]) -> Rounds:
+    """Those of all these runs, as arrays."""
+    schedules = [SCHEDULES[cell.schedule](cell.batch_size) for cell in cells]
+    return Rounds(
+        initial=np.array([cell.problem.initial for cell in cells], dtype=np.intp),
+        step=np.array([schedule.step for schedule in schedules], dtype=np.intp),
+        budget=np.array([cell.problem.budget for cell in cells], dtype=np.intp),
+        overlapping=np.array([schedule.overlapping for schedule in schedules], dtype=bool),
+    )

@@ -46,17 +46,20 @@ class Results:
         return f"Results({self.store!r}: {', '.join(f'{len(table)} {name}' for name, table in self.arrow.items())})"
 
 
-def load(store: str | PathLike[str]) -> Results:
-    """The results of the store's current study. It only reads, so it is safe while the study runs."""
+def load(store: str | PathLike[str], verify: bool = False) -> Results:
+    """The results of the store's current study. It only reads, so it is safe while the study runs.
+
+    With `verify` it reads the whole log even if the tables are up to date, and so notices any damage.
+    """
     found = Store(store)
-    return opened(found, found.tables())
+    return opened(found, found.tables(verify))
 
 
 def opened(store: Store, tables: Tables) -> Results:
     results = Results(store.name, *tables)
     for path in results.damaged:
         logging.getLogger("hedgerow").warning(
-            "%s in %s is damaged and was skipped; running the study computes what it held", path, store.name
+            "%s in %s is damaged; running the study restores or computes what it held", path, store.name
         )
     return results
 

@@ -2,8 +2,8 @@
 
 import pyarrow as pa
 
-FORMAT = 1
-SCORING_VERSION = 2  # raise it whenever the tables would come out differently from the same log
+FORMAT = 2
+SCORING_VERSION = 3  # raise it whenever the tables would come out differently from the same log
 
 _text, _real, _whole = pa.string(), pa.float64(), pa.int64()
 _vector = pa.list_(_real)
@@ -27,10 +27,11 @@ def _schema(columns: dict[str, pa.DataType]) -> pa.Schema:
 
 KINDS = ("start", "proposal", "evaluation", "failure")
 
-# One row per event, so that one file, written atomically, holds any mix of them.
+# One row per event, so that one file, written atomically, holds any mix of them. Columns are read by name, and one
+# that a file lacks is null.
 LOG = _schema(
     {
-        "run_id": _text,
+        "run_id": _text,  # empty for a simulator's call that is stored before its run has it
         "epoch": _whole,  # a run that starts over does so under a higher epoch
         "kind": _text,  # start, proposal, evaluation or failure
         "position": _whole,  # the attempt (start, failure), the round (proposal) or the index (evaluation)
@@ -58,8 +59,14 @@ LOG = _schema(
         "read_budget": pa.bool_(),
         # evaluation
         "f": _vector,
+        "observed": _vector,  # what a noisy problem returned, where `f` is its truth
         "relative_noise": _vector,
+        "outcomes": _vector,
         "metrics": _text,
+        "x": _vector,  # the native point; null where the proposal's point says it all
+        "call": _text,  # the key under which runs share an expensive evaluation
+        "clock": _real,  # when it ended
+        "duration": _real,
     }
 )
 
@@ -73,13 +80,18 @@ RUNS = _schema(
         "problem": _text,
         "strategy": _text,
         "batch_size": _whole,
+        "schedule": _text,  # batch or async
         "seed": _whole,
         "status": _text,  # done, partial or failed
         "evaluations": _whole,
         "failed_evaluations": _whole,
+        "feasible_share": _real,
+        "first_feasible": _whole,  # the evaluations up to the first feasible one; null if there is none
         **_SCORES,  # after the last finished round; null where they do not apply
         "beats_best": pa.bool_(),  # better than the best known front or optimum
         **_SECONDS,
+        "clock": _real,
+        "busy_share": _real,  # of batch_size workers, while the clock ran
         "fallbacks": _whole,
         "actor_calls": _whole,
         "tasks": _whole,
@@ -97,6 +109,7 @@ ROUNDS = _schema(
         "run_id": _text,
         "round": _whole,  # 0 is the initial design
         "evaluations": _whole,  # so far
+        "clock": _real,  # since the initial design, simulated or in seconds; null for a cheap problem without durations
         **_SCORES,
         **_SECONDS,  # of this round; the first three are CPU seconds and add up to cpu_seconds
         "fallbacks": pa.list_(_text),  # the reasons
@@ -115,6 +128,8 @@ EVALUATIONS = _schema(
         "y": _vector,  # NaN if it failed
         "f": _vector,
         "origin": _text,  # initial, strategy, uniform, a portfolio's member, or a strategy's own word
+        "outcomes": _vector,  # those that the constraints name
+        "feasible": pa.bool_(),  # it has all its values, and the noise-free ones meet the constraints
         "failed": pa.bool_(),
         "error": _text,
         "metrics": _text,  # a JSON object of extra metrics, or null

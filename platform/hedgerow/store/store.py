@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import logging
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -20,12 +21,12 @@ from hedgerow.store.files import Files
 from hedgerow.store.lock import locked
 from hedgerow.store.log import Log, check_format, from_parquet, to_parquet
 from hedgerow.store.manifest import Cell, Manifest
-from hedgerow.store.replay import KEY, Replay, gather
+from hedgerow.store.replay import KEY, RunStates, by_run, gather
 from hedgerow.store.schema import SCORING_VERSION, TABLES
 
 _STUDY = "study.json"
 _REFERENCES = "references.json"
-_STAMP, _SCORED, _DAMAGED = b"hedgerow.revision", b"hedgerow.study", b"hedgerow.damaged"
+_STAMP, _SCORED = b"hedgerow.revision", b"hedgerow.study"
 
 Tables = tuple[Manifest, dict[str, pa.Table], tuple[str, ...]]  # with the damaged log files
 
@@ -36,14 +37,18 @@ class Store:
         self.name = self.files.name
         self.log = Log(self.files)
 
-    def manifest(self) -> Manifest | None:
+    def manifest(self, path: str = _STUDY) -> Manifest | None:
         """The current study; None if there is none, or its file is damaged."""
         try:
-            data = json.loads(self.files.read(_STUDY) or b"")
+            data = json.loads(self.files.read(path) or b"")
             check_format(data["format"])
             return Manifest.model_validate(data)
         except (ValueError, KeyError, TypeError, ValidationError):
             return None
+
+    def studies(self) -> list[Manifest]:
+        """All that have been current."""
+        return [manifest for path in self.files.sizes("studies") if (manifest := self.manifest(path))]
 
     def current_manifest(self) -> Manifest:
         if manifest := self.manifest():
@@ -56,21 +61,26 @@ class Store:
         study = hashlib.sha256(self.files.read(_STUDY) or b"").hexdigest()
         return digest([SCORING_VERSION, study, self.log.sizes()])
 
-    def tables(self) -> Tables:
-        """The written tables if they are up to date, and otherwise fresh ones."""
-        return self._written_tables(self.revision()) or self._built_tables(self._references())
+    def tables(self, verify: bool = False) -> Tables:
+        """The written tables if they are up to date, and otherwise fresh ones. `verify` reads the whole log too."""
+        for _ in self.log.scan() if verify else ():
+            pass
+        written = None if self.log.damaged else self._written_tables(self.revision())
+        return written or self._built_tables(self.references())
 
-    def progress(self, cells: Sequence[Cell]) -> Replay:
+    def progress(self, cells: Sequence[Cell]) -> RunStates:
         """How far these runs are. It reads every column, so that it notices any damage."""
-        return Replay(cells, gather(self.log.scan(), [cell.run_id for cell in cells], {}))
+        return RunStates(cells, gather(self.log.scan(), [cell.run_id for cell in cells], {}))
 
     def finished_seconds(self, cells: Sequence[Cell]) -> dict[str, float]:
         """The CPU seconds of those runs that are done, by run id."""
         columns = {kind: ["cpu_seconds"] for kind in ("proposal", "evaluation")}
-        replay = Replay(cells, gather(self.log.scan([*KEY, "cpu_seconds"]), [cell.run_id for cell in cells], columns))
-        steps = replay.proposals, replay.evaluations
+        states = RunStates(
+            cells, gather(self.log.scan([*KEY, "cpu_seconds"]), [cell.run_id for cell in cells], columns)
+        )
+        steps = states.proposals, states.evaluations
         seconds = np.add(*(np.bincount(each.run, each.table["cpu_seconds"].to_numpy(), len(cells)) for each in steps))
-        return {cells[run].run_id: seconds[run] for run in np.flatnonzero(replay.done).tolist()}
+        return {cells[run].run_id: seconds[run] for run in np.flatnonzero(states.done).tolist()}
 
     def pasts(self, cells: Sequence[Cell]) -> Iterator[tuple[str, pa.Table]]:
         """Run ids with rows that they may continue from: their own, and those of runs with another budget."""
@@ -103,58 +113,87 @@ class Store:
             self.files.write(f"studies/{hashlib.sha256(data).hexdigest()[:16]}.json", data)
 
     def keep_sources(self, snapshot: Snapshot) -> None:
-        self.keep({f"sources/{digest(s.text)}-{PurePath(s.path).name}": s.text.encode() for s in snapshot.values()})
+        texts = {f"sources/{digest(s.text)}-{PurePath(s.path).name}": s.text.encode() for s in snapshot.values()}
+        self.keep("sources", texts)
 
-    def keep(self, sources: Mapping[str, bytes]) -> None:
-        for path in sources.keys() - self.files.sizes("sources"):
-            self.files.write(path, sources[path])
+    def keep(self, folder: str, contents: Mapping[str, bytes]) -> None:
+        """Write those files that the folder lacks. Their names come from their content."""
+        for path in contents.keys() - self.files.sizes(folder):
+            self.files.write(path, contents[path])
+
+    def mend(self) -> bool:
+        """Replace the damaged log files found so far by what the tables still hold. Only the writer may."""
+        if not self.log.damaged:
+            return False
+        self.log.recovered = []
+        if rows := self._recovered_rows():
+            self.log.append(rows)
+        message = "%s in %s was damaged and is now in damaged/; %d runs were restored from the tables"
+        logging.getLogger("hedgerow").warning(message, ", ".join(sorted(self.log.damaged)), self.name, len(rows))
+        self.log.set_damaged_aside()
+        return True
 
     def write_tables(self) -> Tables:
         """Compact the log and bring the tables up to date. Only the writer may."""
         self.log.compact()
-        revision = self.revision()
-        if (written := self._written_tables(revision)) and self.log.damaged <= set(written[2]):
+        self.mend()
+        if written := self._written_tables(self.revision()):
             return written
-        references = self._references()
-        frozen = len(references)
-        manifest, tables, damaged = self._built_tables(references)
-        if len(references) > frozen:
-            self.files.write(_REFERENCES, json.dumps(references).encode())
+        references = self.references()
+        manifest, tables, _ = self._built_tables(references)
+        self.mend()
+        self.freeze(references)
+        stamp = {_STAMP: self.revision()}
         for name, table in tables.items():
-            extra = {_SCORED: manifest.model_dump_json(), _DAMAGED: json.dumps(damaged)} if name == "runs" else {}
-            stamped = table.replace_schema_metadata(table.schema.metadata | {_STAMP: revision} | extra)
-            self.files.write(_table_path(name), to_parquet(stamped))
-        return manifest, tables, damaged
+            notes = stamp | ({_SCORED: manifest.model_dump_json()} if name == "runs" else {})
+            self.files.write(
+                _table_path(name), to_parquet(table.replace_schema_metadata(table.schema.metadata | notes))
+            )
+        return manifest, tables, ()
 
-    def _references(self) -> dict[str, list[float]]:
+    def references(self) -> dict[str, list[float]]:
+        """The reference points that were derived from a design, by problem key."""
         try:
             return json.loads(self.files.read(_REFERENCES) or b"{}")
         except ValueError as error:
             raise StoreError(f"{_REFERENCES} in {self.name} is damaged; delete it to derive them again") from error
 
+    def freeze(self, references: Mapping[str, list[float]]) -> None:
+        """Keep those that are new."""
+        if references.keys() - (frozen := self.references()):
+            self.files.write(_REFERENCES, json.dumps({**references, **frozen}).encode())
+
     def _built_tables(self, references: dict[str, list[float]]) -> Tables:
         from hedgerow.store.tables import build  # loads compiled code, which reading written tables does without
 
-        return *build(self.log, self.current_manifest(), references), tuple(sorted(self.log.damaged))
+        manifest, tables = build(self.log, self.current_manifest(), references)
+        if self.log.damaged:
+            self.log.recovered = self.log.recovered or self._recovered_rows()
+            manifest, tables = build(self.log, self.current_manifest(), references)
+        return manifest, tables, tuple(sorted(self.log.damaged))
 
-    def _written_tables(self, revision: str) -> Tables | None:
+    def _recovered_rows(self) -> list[pa.Table]:
+        from hedgerow.store.recovery import recovered_rows
+
+        written = self._written_tables(revision=None)
+        return recovered_rows(self.log, written[0], written[1]) if written else []
+
+    def _written_tables(self, revision: str | None) -> Tables | None:
+        """If all three are whole and of this revision; with None, of any one revision."""
         tables = {}
         for name in TABLES:
-            table = from_parquet(self.files.read(_table_path(name)) or b"")
-            if table is None or table.schema.metadata.get(_STAMP) != revision.encode():
+            if (table := from_parquet(self.files.read(_table_path(name)) or b"")) is None:
+                return None
+            stamp = table.schema.metadata.get(_STAMP, b"").decode()
+            if stamp != (revision := revision or stamp):
                 return None
             tables[name] = table
-        notes = tables["runs"].schema.metadata
-        bare = {name: table.replace_schema_metadata(TABLES[name].metadata) for name, table in tables.items()}
-        return Manifest.model_validate_json(notes[_SCORED]), bare, tuple(json.loads(notes[_DAMAGED]))
-
-
-def by_run(rows: pa.Table) -> Iterator[tuple[str, pa.Table]]:
-    """Log rows, split by run id."""
-    rows = rows.sort_by("run_id")
-    names, first = np.unique(rows["run_id"].to_numpy(), return_index=True)
-    for name, start, stop in zip(names, first.tolist(), [*first[1:].tolist(), len(rows)]):
-        yield name, rows.slice(start, stop - start)
+        scored = Manifest.model_validate_json(tables["runs"].schema.metadata[_SCORED])
+        return (
+            scored,
+            {name: table.replace_schema_metadata(TABLES[name].metadata) for name, table in tables.items()},
+            (),
+        )
 
 
 def _table_path(name: str) -> str:

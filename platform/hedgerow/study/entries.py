@@ -39,12 +39,24 @@ def read_entries(
                 if isinstance(value, Mapping):
                     own = {name: value[name] for name in keys.model_fields if name in value}
                     value = {name: item for name, item in value.items() if name not in own}
+                    if own and "use" in value:
+                        _refuse_clash(base.resolve_use(value["use"], context["folder"]), own)
                 part = base.model_validate(value, context=context | {"also": [*keys.model_fields, "sweep"]})
                 part.check_installed()
                 apart = {name: item for name, item in swept.items() if name in own or part.label}
                 label = _with(part.name, apart)
                 entries.append(Entry(part, keys.model_validate(inherited | own), own, (section, position), label))
     return entries
+
+
+def _refuse_clash(kind: Any, own: Mapping[str, Any]) -> None:
+    """Otherwise the study would take the value, and the plugin would keep its default."""
+    is_part = isinstance(kind, type) and issubclass(kind, Part)
+    if clashes := own.keys() & ({kind.option_key(field) for field in kind.model_fields} if is_part else set()):
+        raise ValueError(
+            f"`{min(clashes)}` is both an option of {brief(kind)} and a key that the study takes from its entries; "
+            "rename the option, or give the study's key at the top of the file"
+        )
 
 
 def settle(document: Document, entries: list[Entry[P, F]]) -> dict[str, str]:

@@ -3,13 +3,15 @@
 import re
 from collections import Counter
 from collections.abc import Mapping
-from typing import Annotated, Any
+from typing import Annotated, Any, Self, cast
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ByteSize, Field, model_validator
 
 from hedgerow.contracts.count import Count
 from hedgerow.contracts.part import OPTIONS, refuse_unknown_keys
-from hedgerow.loop.job import Design
+from hedgerow.domain.domain import Design
+from hedgerow.loop.clocks import Durations
+from hedgerow.loop.schedules import ScheduleName
 from hedgerow.loop.workers import Parallelism
 from hedgerow.store.manifest import Published
 
@@ -29,7 +31,7 @@ def _listed(value: Any) -> Any:
     return list(value) if isinstance(value, list | tuple | range) else [] if value is None else [value]
 
 
-def _numbers(value: Any) -> Any:
+def _items(value: Any) -> Any:
     return re.split(r"\s*,\s+", value) if isinstance(value, str) else _listed(value)
 
 
@@ -41,7 +43,7 @@ def _seeds(value: Any) -> Any:
     return list(range(int(count[1])))
 
 
-def _distinct(values: list[int]) -> list[int]:
+def _distinct(values: list[Any]) -> list[Any]:
     if repeated := [value for value, count in Counter(values).items() if count > 1]:
         raise ValueError(f"{repeated[0]} is listed twice")
     return values
@@ -61,6 +63,14 @@ def _word(value: Any) -> Any:
 
 
 Whole = Annotated[int, BeforeValidator(_no_boolean)]
+Deviation = Annotated[float, BeforeValidator(_no_boolean), Field(ge=0)]
+Share = Annotated[float, BeforeValidator(_share), Field(ge=0)]
+Schedules = Annotated[
+    list[Annotated[ScheduleName, BeforeValidator(_word)]],
+    BeforeValidator(_items),
+    AfterValidator(_distinct),
+    Field(min_length=1),
+]
 Entries = Annotated[list[Any], BeforeValidator(_listed), Field(min_length=1, max_length=MAX_ENTRIES)]
 Seeds = Annotated[
     list[Annotated[Whole, Field(ge=0, lt=2**63)]],
@@ -70,7 +80,7 @@ Seeds = Annotated[
 ]
 BatchSizes = Annotated[
     list[Annotated[Whole, Field(ge=1, le=10_000)]],
-    BeforeValidator(_numbers),
+    BeforeValidator(_items),
     AfterValidator(_distinct),
     Field(min_length=1),
 ]
@@ -88,32 +98,58 @@ class Form(BaseModel):
         return value
 
 
-class Posing(Form):
-    """Keys that a study sets for all problems, and a problem entry for itself."""
-
-    initial: Count = Field("2d+2", description="Points of the initial design: a number, or per variable as in 2d")
-    budget: Count | None = Field(None, description="All evaluations of a run, the initial ones included")
-    noise: Annotated[float, BeforeValidator(_share)] = Field(
-        0.0, ge=0, description="The noise's deviation, as a share of each objective's mean over the initial design"
-    )
-    design: Annotated[Design, BeforeValidator(_word)] = Field("sobol", description="The initial design")
-    log_loss: Whole = Field(0, ge=0, le=100_000, description="Held-out points on which the model is scored each round")
-
-
 class Resources(Form):
-    cpus: Whole = Field(1, ge=1, description="Cores reserved for each run")
-    gpus: float = Field(0, ge=0, description="GPUs reserved for each run")
-    memory: ByteSize = Field(ByteSize(0), description="Memory reserved for each run, such as 4GB")
+    cpus: Whole = Field(1, ge=1, description="Cores reserved for each run, or each evaluation of an expensive problem")
+    gpus: float = Field(0, ge=0, description="GPUs, likewise")
+    memory: ByteSize = Field(ByteSize(0), description="Memory, likewise, such as 4GB")
 
     def bundle(self) -> dict[str, float]:
         """Under Ray's names."""
         return {name: amount for name, amount in zip(("CPU", "GPU", "memory"), dict(self).values()) if amount}
 
 
-class Running(Form):
+class Noise(Form):
+    """Gaussian noise that the study adds to the objectives. Its deviation is stated in one of three ways."""
+
+    std: Annotated[list[Deviation], BeforeValidator(_listed)] = Field([], description="In each objective's own units")
+    of_range: Share = Field(0.0, description="As a share of each objective's range over the space")
+    of_mean: Share = Field(0.0, description="As a share of its mean over the initial design; a bare number means this")
+
+    @model_validator(mode="after")
+    def _one_way(self) -> Self:
+        if len(self.model_fields_set) > 1:
+            raise ValueError(f"state the noise in one way, not by {' and '.join(sorted(self.model_fields_set))}")
+        return self
+
+
+def _noise(value: Any) -> Any:
+    if isinstance(value, list | tuple):
+        raise ValueError(f"write deviations in the objectives' units as {{std: {list(value)}}}")
+    return value if isinstance(value, Mapping) else {"of_mean": value}
+
+
+class ProblemKeys(Form):
+    """Keys that a study sets for all problems, and a problem entry for itself."""
+
+    initial: Count = Field("2d+2", description="Points of the initial design: a number, or per variable as in 2d")
+    budget: Count | None = Field(None, description="All evaluations of a run, the initial ones included")
+    noise: Annotated[Noise, BeforeValidator(_noise)] = Field(
+        cast(Noise, 0),
+        description="{std: [...]}, {of_range: 0.05}, or a share of each objective's mean over the initial design",
+    )
+    design: Annotated[Design, BeforeValidator(_word)] = Field("sobol", description="The initial design")
+    log_loss: Whole = Field(0, ge=0, le=100_000, description="Held-out points on which the model is scored each round")
+    durations: Annotated[Durations | None, BeforeValidator(_word)] = Field(
+        None, description="Simulate the clock, with durations of mean 1 from this distribution"
+    )
+    earlier: str | None = Field(None, description="A table of results that every run starts from")
+    resources: Resources = Field({}, description="What is reserved: cpus, gpus, memory")  # type: ignore[assignment]
+
+
+class StrategyKeys(Form):
     """Keys that a study sets for all strategies, and a strategy entry for itself. They change no result."""
 
-    resources: Resources = Field({}, description="What each run needs: cpus, gpus, memory")  # type: ignore[assignment]
+    resources: Resources = Field({}, description="What is reserved: cpus, gpus, memory")  # type: ignore[assignment]
     timeout: float | None = Field(None, gt=0, description="Seconds after which a run is stopped and counts as failed")
 
 
@@ -121,12 +157,13 @@ class PublishedEntry(Form, Published):
     pass
 
 
-class StudyForm(Running, Posing):
+class StudyForm(StrategyKeys, ProblemKeys):
     name: str | None = Field(None, description="The report's title; the file's name by default")
     description: Annotated[str, BeforeValidator(_blank)] = Field("", description="Shown at the top of the report")
     problems: Entries = Field(description="Names, or mappings with `use` and options")
     strategies: Entries = Field(description="Names, or mappings with `use` and options")
-    batch_sizes: BatchSizes = Field([1], description="Points per round")
+    batch_sizes: BatchSizes = Field([1], description="Points per round; under async, the evaluations in flight")
+    schedules: Schedules = Field(["batch"], description="batch, or async: a new point whenever one finishes")
     seeds: Seeds = Field(list(range(10)), description="A count n for the seeds 0 to n − 1, or a list")
     surrogate: Any = Field(None, description="The default of every strategy that has this option")
     search: Any = Field(None, description="The default of every strategy that has this option")

@@ -7,11 +7,12 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 from pydantic import BaseModel
 
 from hedgerow.contracts.part import Part
-from hedgerow.study.form import Posing, Running, StudyForm
+from hedgerow.loop.schedules import SCHEDULES
+from hedgerow.study.form import Noise, ProblemKeys, StrategyKeys, StudyForm
 
 Schema = dict[str, Any]
 _SIMPLE = {bool: "boolean", int: "integer", float: "number", str: "string", NoneType: "null"}
-_BESIDE_OPTIONS: dict[str, type[BaseModel]] = {"problem": Posing, "strategy": Running}
+_BESIDE_OPTIONS: dict[str, type[BaseModel]] = {"problem": ProblemKeys, "strategy": StrategyKeys}
 
 
 def study_schema(parts: Mapping[str, Mapping[str, type[Part]]]) -> Schema:
@@ -23,6 +24,7 @@ def study_schema(parts: Mapping[str, Mapping[str, type[Part]]]) -> Schema:
         "surrogate": _reference("surrogate"),
         "search": _reference("search"),
         "seeds": _one_or_list({"type": "integer", "minimum": 0}),
+        "schedules": _one_or_list({"enum": list(SCHEDULES)}),
         "batch_sizes": _one_or_list({"type": "integer", "minimum": 1}),
     }
     for name, shape in shapes.items():
@@ -63,6 +65,8 @@ def _type(annotation: Any) -> Schema:
         return {"type": "array", "items": _type(arguments[0])}
     if origin is dict:
         return {"type": "object", "additionalProperties": _type(arguments[1])}
+    if annotation is Noise:
+        return {"anyOf": [{"type": ["number", "string"]}, _object(Noise)]}
     if isinstance(annotation, type) and issubclass(annotation, BaseModel):
         return _reference(annotation.kind) if issubclass(annotation, Part) else _object(annotation)
     return {"type": _SIMPLE[annotation]} if annotation in _SIMPLE else {}

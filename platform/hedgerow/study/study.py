@@ -2,30 +2,29 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
 from functools import cached_property
 from itertools import product
 from os import PathLike
 from typing import Any
 
-import numpy as np
-
-from hedgerow.contracts.count import resolve_count
 from hedgerow.contracts.part import brief
 from hedgerow.contracts.problem import Problem
 from hedgerow.contracts.search import Search
 from hedgerow.contracts.strategy import Setting, Strategy, why_declined
 from hedgerow.contracts.surrogate import Surrogate
-from hedgerow.loop.job import Job, Protocol
+from hedgerow.loop.job import Job
 from hedgerow.loop.provenance import versions
-from hedgerow.plugins.identity import NUMERICS_VERSION, digest, identity
-from hedgerow.plugins.sources import Snapshot
-from hedgerow.store.manifest import Cell, Declined, Manifest, ProblemInfo, Published, StrategyInfo
+from hedgerow.loop.schedules import SCHEDULES
+from hedgerow.plugins import registry
+from hedgerow.plugins.identity import digest, identity
+from hedgerow.plugins.sources import OURS, Snapshot
+from hedgerow.store.manifest import Cell, Declined, Manifest, Published, StrategyInfo
 from hedgerow.store.schema import RUNS
 from hedgerow.study import form as limits
 from hedgerow.study.document import read
 from hedgerow.study.entries import Entry, find_label, read_entries, settle
-from hedgerow.study.form import Posing, Running, StudyForm
+from hedgerow.study.form import ProblemKeys, Resources, StrategyKeys, StudyForm
+from hedgerow.study.posing import as_json_data, pose
 
 StudySource = str | PathLike[str] | Mapping[str, Any]
 
@@ -42,29 +41,31 @@ class Study:
                 with document.at(name):
                     context["defaults"][name] = base.model_validate(written, context={"folder": document.folder})
 
-        problems = read_entries(document, form, "problems", Problem, Posing, context)
+        problems = read_entries(document, form, "problems", Problem, ProblemKeys, context)
         posed = {}
         for problem in problems:
             with document.at(*problem.place):
-                posed[id(problem)] = info, protocol = _pose(problem, self.sources)
-            problem.key = digest([info.key, protocol.budget])
+                posed[id(problem)] = own = pose(problem, document.folder, self.sources)
+                if "async" in form.schedules and problem.part.is_cheap() and not problem.keys.durations:
+                    raise ValueError("a cheap problem takes no time, so `async` needs `durations`, such as half-normal")
+            problem.key = digest([own.info.key, own.protocol.budget])
         self.problem_labels = settle(document, problems)
-        self.problems = {entry.label: Posed(entry.part, *posed[id(entry)]) for entry in problems}
+        self.problems = {entry.label: posed[id(entry)] for entry in problems}
 
-        strategies = read_entries(document, form, "strategies", Strategy, Running, context)
+        strategies = read_entries(document, form, "strategies", Strategy, StrategyKeys, context)
         for strategy in strategies:
             with document.at(*strategy.place):
-                strategy.key = digest([NUMERICS_VERSION, identity(strategy.part, self.sources)])
+                strategy.key = digest(identity(strategy.part, self.sources))
         self.strategy_labels = settle(document, strategies)
         self.strategies = {entry.label: entry for entry in strategies}
-        self._shared: dict[tuple[str, str], tuple[str, str]] = {}
+        self._shared: dict[tuple[str, str], dict[str, Any]] = {}
 
     def manifest(self, added: Mapping[str, list[int]]) -> Manifest:
         """`added` are seeds and batch sizes beyond the file's."""
         form, document = self.form, self.document
         added = {name: sorted(set(values) - set(getattr(form, name))) for name, values in added.items()}
         seeds, batch_sizes = (getattr(form, name) + added.get(name, []) for name in ("seeds", "batch_sizes"))
-        each = len(self.strategies) * len(batch_sizes) * len(seeds)
+        each = len(self.strategies) * len(batch_sizes) * len(form.schedules) * len(seeds)
         if (runs := each * len(self.problems)) > limits.MAX_RUNS:
             raise document.error((), f"the grid has {runs:,} runs, and the limit is {limits.MAX_RUNS:,}; split it")
         if (total := each * sum(posed.protocol.budget for posed in self.problems.values())) > limits.MAX_EVALUATIONS:
@@ -75,10 +76,8 @@ class Study:
             name=form.name or document.name,
             description=form.description,
             problems=[posed.info.model_copy(update={"label": label}) for label, posed in self.problems.items()],
-            strategies=[
-                StrategyInfo(label=label, key=entry.key, spec=_plain(entry.part.spec()), engine=_engine(entry.part))
-                for label, entry in self.strategies.items()
-            ],
+            strategies=[_describe(label, entry) for label, entry in self.strategies.items()],
+            schedules=form.schedules,
             batch_sizes=batch_sizes,
             seeds=seeds,
             added={name: values for name, values in added.items() if values},
@@ -88,26 +87,53 @@ class Study:
         )
 
     def job(self, cell: Cell) -> Job:
-        posed, strategy = self.problems[cell.problem.label], self.strategies[cell.strategy.label].part
         if (pair := (cell.problem.label, cell.strategy.label)) not in self._shared:
-            specs = {"problem": cell.problem.spec, "strategy": cell.strategy.spec}
-            settings = {kind: {k: v for k, v in spec.items() if k != "label"} for kind, spec in specs.items()}
-            self._shared[pair] = json.dumps(settings | asdict(posed.protocol)), versions(posed.problem, strategy)
-        identifiers = cell.run_id, cell.lineage
-        return Job(
-            *identifiers, posed.problem, posed.protocol, strategy, cell.batch_size, cell.seed, *self._shared[pair]
-        )
+            self._shared[pair] = self._common_to_jobs(cell)
+        own: dict[str, Any] = {"batch_size": cell.batch_size, "schedule_name": cell.schedule, "seed": cell.seed}
+        return Job(cell.run_id, cell.lineage, **own, **self._shared[pair])
+
+    def resources(self, cell: Cell) -> tuple[Resources, Resources]:
+        """What the run reserves, and what each of its evaluations does.
+
+        An entry's own `resources` go to what it stands for. The study's go to the evaluations of an expensive problem,
+        and otherwise to the run. A run that waits lends its CPUs, but nothing else.
+        """
+        problem, strategy = self.problems[cell.problem.label].entry, self.strategies[cell.strategy.label]
+        if problem.part.is_cheap():
+            both = (strategy if "resources" in strategy.own else problem).keys.resources
+            return both, both
+        run = strategy.keys.resources if "resources" in strategy.own else Resources()
+        if "resources" in problem.own or "resources" in self.form.model_fields_set:
+            return run, problem.keys.resources
+        return run, Resources(cpus=run.cpus)
+
+    def _common_to_jobs(self, cell: Cell) -> dict[str, Any]:
+        posed, strategy = self.problems[cell.problem.label], self.strategies[cell.strategy.label].part
+        specs = {"problem": cell.problem.spec, "strategy": cell.strategy.spec}
+        settings = {kind: {k: v for k, v in spec.items() if k != "label"} for kind, spec in specs.items()}
+        run, evaluation = self.resources(cell)
+        return {
+            "problem": posed.problem,
+            "simulator": posed.info.simulator,
+            "protocol": posed.protocol,
+            "strategy": strategy,
+            "settings": json.dumps(settings | vars(posed.protocol) | {"earlier": posed.info.earlier}),
+            "versions": versions(posed.problem, strategy),
+            "run_cpus": run.cpus,
+            "evaluation_resources": evaluation.bundle(),
+        }
 
     def _declined(self, batch_sizes: list[int]) -> list[Declined]:
         declined = []
-        for (name, posed), (label, entry), q in product(self.problems.items(), self.strategies.items(), batch_sizes):
-            space, budget = posed.info.space, posed.protocol.budget
+        grid = product(self.problems.items(), self.strategies.items(), batch_sizes, self.form.schedules)
+        for (name, posed), (label, entry), q, schedule_name in grid:
+            schedule = SCHEDULES[schedule_name](q)
+            setting = Setting.of(posed.info.space, schedule.step, schedule.overlapping and q > 1, posed.protocol.budget)
             with self.document.at(*entry.place):
-                reason = why_declined(
-                    entry.part, Setting(len(space.variables), len(space.objectives), q, budget=budget)
-                )
+                reason = why_declined(entry.part, setting)
             if reason:
-                declined.append(Declined(problem=name, strategy=label, batch_size=q, reason=reason))
+                cell = {"problem": name, "strategy": label, "batch_size": q, "schedule": schedule_name}
+                declined.append(Declined(**cell, reason=reason))
         return declined
 
     @cached_property
@@ -128,47 +154,14 @@ class Study:
         return published
 
 
-@dataclass(frozen=True)
-class Posed:
-    problem: Problem
-    info: ProblemInfo
-    protocol: Protocol
-
-
-def _pose(entry: Entry[Problem, Posing], sources: Snapshot) -> tuple[ProblemInfo, Protocol]:
-    problem, keys, space = entry.part, entry.keys, entry.part.space()
-    if keys.budget is None:
-        raise ValueError("there is no `budget`; give the study or this problem its number of evaluations")
-    initial, budget = (resolve_count(count, len(space.variables)) for count in (keys.initial, keys.budget))
-    if not 1 <= initial <= budget:
-        raise ValueError(f"`budget` ({budget}) counts all evaluations, so `initial` ({initial}) must be from 1 to that")
-    if budget > limits.MAX_BUDGET:
-        raise ValueError(f"`budget` is {budget:,}, and the limit is {limits.MAX_BUDGET:,}")
-    if keys.log_loss and not problem.is_cheap():
-        raise ValueError("`log_loss` evaluates points outside the budget, so it needs a problem that is marked cheap")
-    if (front := problem.best_front()) is not None:
-        front = np.asarray(front, dtype=float)
-        if front.shape[1:] != (len(space.objectives),) or not len(front) or not np.isfinite(front).all():
-            raise ValueError(f"best_front() must give finite k × {len(space.objectives)} values, not {front.shape}")
-    posing = [initial, keys.noise, keys.design, keys.log_loss]
-    info = ProblemInfo(
-        label=entry.label,
-        key=digest([identity(problem, sources), space.model_dump(), posing]),
-        spec=_plain(problem.spec()),
-        space=space,
-        initial=initial,
-        budget=budget,
-        noise=keys.noise,
-        reference=None if space.reference is None else list(space.reference),
-        best_front=None if front is None else front.tolist(),
-        best_hypervolume=None if space.reference is None else problem.best_hypervolume(),
-    )
-    return info, Protocol(initial, budget, keys.noise, keys.design, keys.log_loss)
-
-
-def _plain(spec: dict[str, Any]) -> dict[str, Any]:
-    """As JSON data, whatever a plugin's options hold."""
-    return json.loads(json.dumps(spec, default=repr))
+def _describe(label: str, entry: Entry[Strategy, StrategyKeys]) -> StrategyInfo:
+    strategy, raised = entry.part, entry.part.raised_versions()
+    if not strategy.is_built_in():  # a plugin may ask its context for any surrogate, without an option that names it
+        for registered in registry.registered("surrogate"):
+            raised |= registered.load()().raised_versions() if registered.module.partition(".")[0] in OURS else {}
+    key = digest([entry.key, raised]) if raised else entry.key
+    spec = as_json_data(strategy.spec())
+    return StrategyInfo(label=label, key=key, lasting_key=entry.key, spec=spec, engine=_engine(strategy))
 
 
 def _engine(strategy: Strategy) -> str:

@@ -3,21 +3,25 @@
 import threading
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 import ray
 
 from hedgerow.engine.executor import Executor, Lost
+from hedgerow.engine.on_ray.calls import calls_on_ray
 from hedgerow.engine.on_ray.demand import Demand, ray_options
 from hedgerow.engine.on_ray.instance import connected, without_false_alarms
 from hedgerow.engine.on_ray.nested import RayWorkers, release_actors, summary
 from hedgerow.engine.resources import ONE_CORE, Bundle
 from hedgerow.engine.task import Task, Update, VersionMismatch, perform
 from hedgerow.errors import InputError
+from hedgerow.loop.calls import Calls
+from hedgerow.loop.isolation import plain_signals
 from hedgerow.loop.workers import Parallelism
 from hedgerow.plugins.parcel import Parcel
 from hedgerow.plugins.sources import Snapshot
+from hedgerow.store.calls import StoredCalls
 
 _WAIT_SECONDS = 0.2
 _IDLE_ACTOR_SECONDS = 20.0
@@ -40,15 +44,23 @@ def _keeping_actors() -> Iterator[None]:
 
 
 @ray.remote(max_retries=0)  # the coordinator counts attempts, and resumes instead of repeating
-def _runs(parcel: Parcel[Task], parallelism: Parallelism) -> Iterator[Update]:
+def _runs(parcel: Parcel[Task], parallelism: Parallelism, calls: Calls) -> Iterator[Update]:
+    plain_signals()
     with _keeping_actors():
-        yield from perform(parcel.open(), RayWorkers(parallelism, parcel.sources))
+        yield from perform(parcel.open(), RayWorkers(parallelism, parcel.sources, calls))
 
 
 @contextmanager
-def on_ray(workers: int | None, address: str | None, parallelism: Parallelism, sources: Snapshot) -> Iterator[Executor]:
-    with without_false_alarms(), connected(workers, address) as can_grow:
-        executor = RayExecutor(parallelism, sources, can_grow)
+def on_ray(
+    workers: int | None, address: str | None, parallelism: Parallelism, sources: Snapshot, stored: StoredCalls | None
+) -> Iterator[Executor]:
+    """`stored` is None for a study without an expensive problem."""
+    with (
+        without_false_alarms(),
+        connected(workers, address) as can_grow,
+        calls_on_ray(stored.held(), stored.keep, sources) if stored else nullcontext(Calls()) as calls,
+    ):
+        executor = RayExecutor(parallelism, sources, can_grow, calls)
         try:
             yield executor
         finally:
@@ -56,7 +68,8 @@ def on_ray(workers: int | None, address: str | None, parallelism: Parallelism, s
 
 
 class RayExecutor(Executor):
-    def __init__(self, parallelism: Parallelism, sources: Snapshot, can_grow: bool) -> None:
+    def __init__(self, parallelism: Parallelism, sources: Snapshot, can_grow: bool, calls: Calls) -> None:
+        self.calls = calls
         self.parallelism, self.sources, self.can_grow = parallelism, sources, can_grow
         self.uses_actors = parallelism != "runs"
         self._streams: dict[Task, Any] = {}
@@ -83,7 +96,7 @@ class RayExecutor(Executor):
                 f"{job.strategy.name} or {job.problem.name} cannot be sent to a worker: {error}"
             ) from error
         remote = _runs if task.bundle == ONE_CORE else _runs.options(**ray_options(task.bundle))  # options are slow
-        self._streams[task] = remote.remote(parcel, self.parallelism)
+        self._streams[task] = remote.remote(parcel, self.parallelism, self.calls)
 
     def poll(self) -> list[tuple[Task, Update | Lost]]:
         tasks = {stream: task for task, stream in self._streams.items()}

@@ -1,22 +1,22 @@
-"""Parallelism inside a run: members on pooled actors, and searches and evaluations as tasks.
+"""Parallelism inside a run: members on pooled actors, and searches as tasks.
 
 Nothing here can deadlock. Actors hold no CPU, and a run that waits lends its own to the tasks that it waits for.
 """
 
 import time
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import ray
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from hedgerow.contracts.part import Part
-from hedgerow.contracts.problem import Problem
 from hedgerow.contracts.strategy import Strategy
 from hedgerow.contracts.surrogate import Surrogate
-from hedgerow.loop.isolation import one_thread
-from hedgerow.loop.workers import Accounts, Parallelism, Result, Workers, cpu_clock
+from hedgerow.loop.calls import Calls
+from hedgerow.loop.clocks import cpu_clock
+from hedgerow.loop.isolation import one_thread, plain_signals
+from hedgerow.loop.workers import Accounts, Parallelism, Result, Workers
 from hedgerow.plugins.parcel import Parcel
 from hedgerow.plugins.sources import Snapshot
 
@@ -34,6 +34,7 @@ def summary(error: BaseException) -> str:
 
 
 def _prepared(parcel: Parcel[tuple[Sequence[Part], Callable[..., Any]]]) -> tuple[Sequence[Part], Callable[..., Any]]:
+    plain_signals()
     parts, call = parcel.open()
     for part in parts:
         part.prepare()
@@ -49,14 +50,6 @@ def _timed(call: Callable[..., Result], *arguments: Any) -> tuple[Result, float]
 @ray.remote(max_retries=ATTEMPTS - 1)
 def _piece(parcel: Parcel[Any]) -> tuple[Any, float]:
     return _timed(_prepared(parcel)[1])
-
-
-@ray.remote(max_retries=0)
-def _evaluation(parcel: Parcel[Any]) -> Iterator[Any]:
-    """The first item says that the clock has started."""
-    _, call = _prepared(parcel)
-    yield None
-    yield _timed(call)[0]
 
 
 @ray.remote(num_cpus=0)
@@ -101,6 +94,10 @@ class RayTasks(Workers):
 class RayWorkers(RayTasks):
     """What a run's own process gets."""
 
+    def __init__(self, parallelism: Parallelism, sources: Snapshot, calls: Calls) -> None:
+        super().__init__(parallelism, sources)
+        self.calls = calls
+
     def prepare(self, strategy: Strategy) -> None:
         members = () if self.parallelism == "runs" else strategy.consulted()
         apart = {id(part) for member in members for part in member.parts() if not isinstance(part, Surrogate)}
@@ -143,48 +140,13 @@ class RayWorkers(RayTasks):
                         _actors[k % MOST_ACTORS] = _new_actor()
         return [answers[k] for k in range(len(calls))]
 
-    def evaluate(self, problem: Problem, calls: Sequence[Callable[[], Result]]) -> Iterator[tuple[int, Result | str]]:
-        timeout = problem.evaluation_timeout()
-        if self.parallelism == "runs" and timeout is None:
-            yield from super().evaluate(problem, calls)
-            return
-        parcels = [Parcel(([problem], call), self.sources) for call in calls]
-        streams = {_evaluation.remote(parcel): k for k, parcel in enumerate(parcels)}
-        began: dict[Any, float] = {}
-        losses: Counter[int] = Counter()
-        while streams:
-            ready, _ = ray.wait(list(streams), timeout=timeout and _until_first(began, timeout))
-            for stream in ready:
-                try:
-                    item = ray.get(next(stream))
-                except ray.exceptions.RayTaskError:
-                    raise
-                except (ray.exceptions.RayError, StopIteration) as error:
-                    item = f"its process was lost {ATTEMPTS} times: {summary(error)}"
-                    losses[streams[stream]] += 1
-                if item is None:
-                    began[stream] = time.monotonic()
-                    continue
-                k = streams.pop(stream)
-                began.pop(stream, None)
-                if isinstance(item, str) and losses[k] < ATTEMPTS:
-                    streams[_evaluation.remote(parcels[k])] = k
-                else:
-                    yield k, item
-            for stream in list(began):
-                if timeout and not ready and time.monotonic() - began[stream] >= timeout:
-                    ray.cancel(stream, force=True)
-                    del began[stream]
-                    yield streams.pop(stream), f"TimeoutError: the evaluation took longer than {timeout:g} s"
 
-
-def _until_first(began: dict[Any, float], timeout: float) -> float | None:
-    return max(min(began.values()) + timeout - time.monotonic(), 0) if began else None
+def on_this_node() -> Any:
+    return NodeAffinitySchedulingStrategy(ray.get_runtime_context().get_node_id(), soft=False)
 
 
 def _new_actor() -> Any:
-    here = NodeAffinitySchedulingStrategy(ray.get_runtime_context().get_node_id(), soft=False)
-    return _Member.options(scheduling_strategy=here).remote()  # type: ignore[attr-defined]
+    return _Member.options(scheduling_strategy=on_this_node()).remote()  # type: ignore[attr-defined]
 
 
 def _nothing(workers: Workers) -> None:

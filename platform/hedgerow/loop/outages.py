@@ -1,0 +1,40 @@
+"""Telling a simulator that has broken down from points that fail.
+
+A streak of failures is suspicious when the failures before it make it improbable. The run then tries a few points right
+beside ones that worked. If those fail too it stops, and the streak is evaluated again when it goes on.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from hedgerow.domain.domain import Domain
+from hedgerow.numerics.arrays import Array
+
+PROBES = 3
+PROBING = "many evaluations in a row failed: tried a point beside one that worked"
+_SHORTEST, _CHANCE = 5, 1e-4
+_STEP = 1e-3  # of each range
+_CANDIDATES = 256
+
+
+def suspicious_streak(failed: Sequence[bool]) -> int:
+    """How many failures end this history, if they are too many for chance or nothing has ever worked; otherwise 0."""
+    streak = next((k for k, each in enumerate(reversed(failed)) if not each), len(failed))
+    before = len(failed) - streak
+    if before and streak < _SHORTEST:
+        return 0
+    rate = (sum(failed[:before]) + 1) / (before + 2)  # Laplace's rule
+    return streak if not before or rate**streak < _CHANCE else 0
+
+
+def probes(count: int, worked: Array, taken: Array, domain: Domain, rng: np.random.Generator) -> Array:
+    """Up to `count` new points, each as near as the domain allows to another of those that worked."""
+    chosen = worked[:0]
+    for centre in rng.permutation(worked)[np.arange(count) % len(worked)]:
+        seen = np.vstack([taken, chosen])
+        nudged = domain.project(centre + _STEP * rng.standard_normal((8, len(centre))))
+        candidates = np.vstack([nudged[domain.is_new(nudged, seen)], domain.sample_new(_CANDIDATES, seen, rng)])
+        nearest = np.argsort(np.abs(candidates - centre).sum(axis=1), kind="stable")[:1]
+        chosen = np.vstack([chosen, candidates[nearest]])
+    return chosen
