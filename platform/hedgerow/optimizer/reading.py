@@ -62,7 +62,9 @@ def _extras(others: pd.DataFrame) -> list[dict[str, Any]]:
     def plain(value: Any) -> Any:
         return value if isinstance(value, str | int | float) else str(value)
 
-    named = others.loc[:, [not str(name).startswith("Unnamed: ") and name not in ("", "Index", "index") for name in others]]
+    named = others.loc[
+        :, [not str(name).startswith("Unnamed: ") and name not in ("", "Index", "index") for name in others]
+    ]
     rows = named.to_numpy(object).tolist()
     return [
         {str(name): plain(cell) for name, cell in zip(named, row) if pd.isna(cell) is not True and str(cell).strip()}
