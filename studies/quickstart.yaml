@@ -13,4 +13,4 @@ batch_sizes: [3, 6]
 seeds: 5
 initial: 12
 budget: 42
-noise: 0.01
+noise: {of_range: 0.01}

@@ -94,7 +94,11 @@ def test_every_built_in_passes():
         "catalyst": {"criterion": "ehvi"},
         "pymoo": {"algorithm": "pymoo.algorithms.moo.sms:SMSEMOA"},
     }
-    strategies = [{"use": entry.name, **needed.get(entry.name, {})} for entry in registry.registered("strategy")]
+    strategies = [
+        {"use": entry.name, **needed.get(entry.name, {})}
+        for entry in registry.registered("strategy")
+        if entry.name != "imported"
+    ]
     adapters = {"function", "pymoo", "botorch"}
     needed = {"moved": {"problem": "zdt1", "angle": 30}}
     problems = [

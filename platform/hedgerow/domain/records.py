@@ -23,6 +23,11 @@ class Records:
     y: Array  # n × M
     outcomes: Array  # n × O
 
+    @classmethod
+    def of(cls, x: Array, values: Array, space: Space) -> "Records":
+        """From n × (M + O) values, in which infinity marks a failure too."""
+        return cls(x, *np.hsplit(np.where(np.isfinite(values), values, np.nan), [len(space.objectives)]))
+
     def __len__(self) -> int:
         return len(self.x)
 
@@ -35,18 +40,17 @@ def read_records(source: Any, space: Space) -> tuple[Records, Any, "pd.DataFrame
     results = [*space.objectives, *space.outcomes]
     sheet = read_table(source, space, results)
     values = sheet[results].to_numpy(float)
-    y, outcomes = np.hsplit(np.where(np.isfinite(values), values, np.nan), [len(space.objectives)])
-    records = Records(native_rows(sheet, space, source), y, outcomes)
+    records = Records.of(native_rows(sheet, space, source), values, space)
     return records, np.isnan(values).all(axis=1), sheet.drop(columns=[*space.variables, *results])
 
 
-def read_table(source: Any, space: Space, results: Sequence[str] = ()) -> "pd.DataFrame":
+def read_table(source: Any, space: Space, results: Sequence[str] = (), optional: Sequence[str] = ()) -> "pd.DataFrame":
     """With a column for each variable and each of these results. A result "failed" is read as infinity."""
     from hedgerow.sheets import read_sheet
 
     texts = [name for name, variable in space.variables.items() if isinstance(variable, Choices)]
     numbers = [name for name in space.variables if name not in texts]
-    return read_sheet(source, [*numbers, *results], texts, may_fail=results)
+    return read_sheet(source, [*numbers, *results], texts, optional=optional, may_fail=results)
 
 
 def native_rows(table: "pd.DataFrame", space: Space, source: Any = None) -> Array:

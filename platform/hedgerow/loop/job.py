@@ -54,6 +54,7 @@ class Job:
     seed: int
     settings: str  # JSON
     versions: str  # JSON, of the libraries that it must run on
+    imported: Records | None = None  # the whole run, if it was made elsewhere
     run_cpus: int = 1
     evaluation_resources: dict[str, float] = field(default_factory=lambda: {"CPU": 1})
 

@@ -14,6 +14,7 @@ from hedgerow.contracts.streams import stream
 from hedgerow.loop import outages
 from hedgerow.loop.clocks import DRAWS, Clock, SimulatedClock, WallClock, cpu_clock
 from hedgerow.loop.evaluators import Evaluator, Simulations
+from hedgerow.loop.importing import imported_run, recorded_results
 from hedgerow.loop.isolation import one_thread, threads
 from hedgerow.loop.job import Job, noise_scale
 from hedgerow.loop.log_loss import HeldOut
@@ -49,7 +50,7 @@ def run(job: Job, stored: list[Row], workers: Workers) -> Iterator[list[Row]]:
         opening = []
         # Built-in strategies stay on one thread, so that `resources` changes none of their results.
         with one_thread() if job.strategy.is_built_in() else threads(job.run_cpus):
-            for rows in _Run(job, past.events, workers).steps():
+            for rows in imported_run(job, job.imported) if job.imported else _Run(job, past.events, workers).steps():
                 yield [row | key for row in rows]
     except (Exception, SystemExit):
         yield [*opening, {"kind": "failure", "position": past.attempt, "error": traceback.format_exc(), **key}]
@@ -128,8 +129,10 @@ class _Run:
         if self.job.simulator or not self.space.domain.is_box:
             self.natives |= dict(zip(indices, native.tolist()))
         self.arrived |= {index: self.stored[key] for index in indices if (key := ("evaluation", index)) in self.stored}
-        if round == 0 and (earlier := self._earlier_results()):
-            yield self._receive(earlier)
+        if round == 0 and self.protocol.earlier:
+            earlier = [row for row in recorded_results(self.protocol.earlier) if row["position"] not in self.arrived]
+            self.arrived |= {row["position"]: row for row in earlier}
+            yield from [earlier] if earlier else []
         self.evaluator.start(indices, native, self.arrived)
 
     def _design(self) -> Row:
@@ -141,16 +144,6 @@ class _Run:
         points = designer.design(self.rounds.initial - len(known))
         origins = ["earlier"] * len(known) + ["initial"] * len(points)
         return {"points": np.vstack([known, points]).tolist(), "origins": origins, "state": None, "fallbacks": []}
-
-    def _earlier_results(self) -> list[Row]:
-        if (earlier := self.protocol.earlier) is None:
-            return []
-        self.noise[: len(earlier.x)] = 0
-        self.natives |= dict(enumerate(earlier.x.tolist()))
-        errors = ["it failed earlier" if np.isnan(values).all() else None for values in earlier.y]
-        columns = zip(earlier.y.tolist(), earlier.outcomes.tolist(), errors)
-        rows = [{"position": k, "f": f, "outcomes": g, "error": error} for k, (f, g, error) in enumerate(columns)]
-        return [row for row in rows if row["position"] not in self.arrived]
 
     def _propose(self, q: int) -> Row:
         proposal, memory, services = self.state.propose(q, self.workers)

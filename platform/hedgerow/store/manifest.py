@@ -44,6 +44,12 @@ class StrategyInfo(BaseModel):
     lasting_key: str = ""  # without the versions of built-in code, which an expensive run outlives
     spec: dict[str, Any]
     engine: str
+    imported: bool = False  # its runs were made elsewhere, from their own initial designs
+    imported_runs: dict[str, str] = {}  # the digest of each one's results, by `place`
+
+    @staticmethod
+    def place(problem: str, batch_size: int, seed: int) -> str:
+        return f"{batch_size} {seed} {problem}"
 
 
 class Declined(BaseModel):
@@ -81,6 +87,8 @@ class Cell(NamedTuple):
     @classmethod
     def of(cls, problem: ProblemInfo, strategy: StrategyInfo, q: int, schedule: ScheduleName, seed: int) -> "Cell":
         strategy_key = strategy.lasting_key if problem.simulator else strategy.key
+        if strategy.imported:
+            strategy_key = digest([strategy.key, strategy.imported_runs[strategy.place(problem.label, q, seed)]])
         lineage = digest([problem.key, strategy_key, q, seed, *([] if schedule == "batch" else [schedule])])
         return cls(digest([lineage, problem.budget]), lineage, problem, strategy, q, schedule, seed)
 
@@ -104,4 +112,6 @@ class Manifest(BaseModel):
         declined = {(each.problem, each.strategy, each.batch_size, each.schedule) for each in self.declined}
         for problem, strategy, q, schedule in product(self.problems, self.strategies, self.batch_sizes, self.schedules):
             if (problem.label, strategy.label, q, schedule) not in declined:
-                yield from (Cell.of(problem, strategy, q, schedule, seed) for seed in self.seeds)
+                for seed in self.seeds:
+                    if not strategy.imported or strategy.place(problem.label, q, seed) in strategy.imported_runs:
+                        yield Cell.of(problem, strategy, q, schedule, seed)

@@ -87,12 +87,13 @@ class _ProblemTables:
         if problem.reference is not None or len(signs) == 1:
             return
         reference = references.get(problem.key)
-        for run in [] if reference else sorted(self.scorable, key=lambda run: self.cells[run].seed):
+        by_seed = sorted(self.scorable, key=lambda run: (self.cells[run].strategy.imported, self.cells[run].seed))
+        for run in [] if reference else by_seed:
             if len(values := _whole_rows(self._initial_values(run))):
                 inferred = (inferred_reference(values * signs) * signs).tolist()
                 given = self.space.reference or [None] * len(signs)
                 reference = [other if own is None else own for own, other in zip(given, inferred)]
-                if self.cells[run].seed == lowest_seed:  # until then another seed's design stands in
+                if self.cells[run].seed == lowest_seed and not self.cells[run].strategy.imported:  # else it stands in
                     references[problem.key] = reference
                 break
         self.problem = problem.model_copy(update={"reference": reference, "reference_derived": True})
@@ -118,7 +119,7 @@ class _ProblemTables:
             "run_id": self.run_ids.take(events.run),
             "index": self.index,
             "round": self.round_of,
-            "x": vectors(overlaid(self.space.to_native(points), events.table["x"])),
+            "x": vectors(overlaid(self.space.to_native(np.nan_to_num(points)), events.table["x"])),
             "y": vectors(overlaid(self.f, events.table["observed"]) + noise),
             "f": events.table["f"],
             "origin": pc.list_flatten(proposals["origins"]).take(rows),
@@ -175,6 +176,8 @@ class _ProblemTables:
         begins = np.maximum(ends - numbers(self.evaluations.table["duration"]), 0)
         busy = over_evaluations(np.nan_to_num(np.minimum(ends, limits) - np.minimum(begins, limits)))
         offered = final["clock"] * [cell.batch_size for cell in cells]
+        seconds = {name: over_rounds(values) for name, values in rounds.items() if name.endswith("_seconds")}
+        is_imported = [cell.strategy.imported for cell in cells]
         return {
             "run_id": self.run_ids,
             "problem": [self.problem.label] * n,
@@ -188,7 +191,7 @@ class _ProblemTables:
             **final,
             "busy_share": busy / np.where(offered > 0, offered, np.nan),
             "beats_best": self.scorer.beats_best(final),
-            **{name: over_rounds(values) for name, values in rounds.items() if name.endswith("_seconds")},
+            **{name: np.where(is_imported, np.nan, values) for name, values in seconds.items()},  # theirs are unknown
             "fallbacks": over_rounds(numbers(pc.list_value_length(self.rounds.table["fallbacks"]))),
             **{name: over_rounds(numbers(self.rounds.table[name])) for name in ("actor_calls", "tasks")},
             "error": [errors[run] if failed else None for run, failed in enumerate(states.failed)],

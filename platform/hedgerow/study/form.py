@@ -3,9 +3,20 @@
 import re
 from collections import Counter
 from collections.abc import Mapping
+from difflib import get_close_matches
 from typing import Annotated, Any, Self, cast
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ByteSize, Field, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ByteSize,
+    Discriminator,
+    Field,
+    Tag,
+    field_validator,
+    model_validator,
+)
 
 from hedgerow.contracts.count import Count
 from hedgerow.contracts.part import OPTIONS, refuse_unknown_keys
@@ -14,6 +25,7 @@ from hedgerow.loop.clocks import Durations
 from hedgerow.loop.schedules import ScheduleName
 from hedgerow.loop.workers import Parallelism
 from hedgerow.store.manifest import Published
+from hedgerow.store.schema import RUNS
 
 MAX_RUNS = 1_000_000
 MAX_ENTRIES = 2_000  # problems or strategies, with sweeps expanded
@@ -154,7 +166,21 @@ class StrategyKeys(Form):
 
 
 class PublishedEntry(Form, Published):
-    pass
+    @field_validator("metric")
+    @classmethod
+    def _known_metric(cls, metric: str) -> str:
+        if metric not in RUNS.names and (near := get_close_matches(metric.lower(), RUNS.names, 1, 0.8)):
+            raise ValueError(f"'{metric}' is no column of `runs`; did you mean '{near[0]}'?")
+        return metric  # any other may be an extra metric
+
+
+def _form_of_published(value: Any) -> str:
+    return "file" if isinstance(value, str) else "figures"
+
+
+PublishedFigures = Annotated[
+    Annotated[list[PublishedEntry], Tag("figures")] | Annotated[str, Tag("file")], Discriminator(_form_of_published)
+]
 
 
 class StudyForm(StrategyKeys, ProblemKeys):
@@ -169,4 +195,4 @@ class StudyForm(StrategyKeys, ProblemKeys):
     search: Any = Field(None, description="The default of every strategy that has this option")
     parallelism: Parallelism = Field("auto", description="Within each run, unless the command line says otherwise")
     baseline: str | None = Field(None, description="The label of the strategy that the others are compared with")
-    published: list[PublishedEntry] = Field([], description="Figures from papers, shown beside the results")
+    published: PublishedFigures = Field([], description="Figures from papers, or a CSV file of them, shown beside ours")

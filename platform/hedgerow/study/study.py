@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Mapping
-from functools import cached_property
 from itertools import product
 from os import PathLike
 from typing import Any
@@ -12,19 +11,21 @@ from hedgerow.contracts.problem import Problem
 from hedgerow.contracts.search import Search
 from hedgerow.contracts.strategy import Setting, Strategy, why_declined
 from hedgerow.contracts.surrogate import Surrogate
+from hedgerow.domain.records import Records
 from hedgerow.loop.job import Job
 from hedgerow.loop.provenance import versions
 from hedgerow.loop.schedules import SCHEDULES
 from hedgerow.plugins import registry
 from hedgerow.plugins.identity import digest, identity
 from hedgerow.plugins.sources import OURS, Snapshot
-from hedgerow.store.manifest import Cell, Declined, Manifest, Published, StrategyInfo
-from hedgerow.store.schema import RUNS
+from hedgerow.store.manifest import Cell, Declined, Manifest, StrategyInfo
 from hedgerow.study import form as limits
 from hedgerow.study.document import read
 from hedgerow.study.entries import Entry, find_label, read_entries, settle
 from hedgerow.study.form import ProblemKeys, Resources, StrategyKeys, StudyForm
+from hedgerow.study.imported import Imported, read_runs
 from hedgerow.study.posing import as_json_data, pose
+from hedgerow.study.published import read_published
 
 StudySource = str | PathLike[str] | Mapping[str, Any]
 
@@ -58,6 +59,12 @@ class Study:
                 strategy.key = digest(identity(strategy.part, self.sources))
         self.strategy_labels = settle(document, strategies)
         self.strategies = {entry.label: entry for entry in strategies}
+        self._imported = {
+            label: self._read_imported(entry, entry.part.file)
+            for label, entry in self.strategies.items()
+            if isinstance(entry.part, Imported)
+        }
+        self._published = read_published(document, form.published, self.problem_labels, self.strategy_labels)
         self._shared: dict[tuple[str, str], dict[str, Any]] = {}
 
     def manifest(self, added: Mapping[str, list[int]]) -> Manifest:
@@ -76,7 +83,7 @@ class Study:
             name=form.name or document.name,
             description=form.description,
             problems=[posed.info.model_copy(update={"label": label}) for label, posed in self.problems.items()],
-            strategies=[_describe(label, entry) for label, entry in self.strategies.items()],
+            strategies=[self._describe(label) for label in self.strategies],
             schedules=form.schedules,
             batch_sizes=batch_sizes,
             seeds=seeds,
@@ -90,6 +97,9 @@ class Study:
         if (pair := (cell.problem.label, cell.strategy.label)) not in self._shared:
             self._shared[pair] = self._common_to_jobs(cell)
         own: dict[str, Any] = {"batch_size": cell.batch_size, "schedule_name": cell.schedule, "seed": cell.seed}
+        if cell.strategy.imported:
+            place = cell.strategy.place(cell.problem.label, cell.batch_size, cell.seed)
+            own["imported"] = self._imported[cell.strategy.label][place]
         return Job(cell.run_id, cell.lineage, **own, **self._shared[pair])
 
     def resources(self, cell: Cell) -> tuple[Resources, Resources]:
@@ -130,38 +140,43 @@ class Study:
             schedule = SCHEDULES[schedule_name](q)
             setting = Setting.of(posed.info.space, schedule.step, schedule.overlapping and q > 1, posed.protocol.budget)
             with self.document.at(*entry.place):
-                reason = why_declined(entry.part, setting)
+                reason = (
+                    self._why_absent(label, name, q, schedule_name)
+                    if label in self._imported
+                    else why_declined(entry.part, setting)
+                )
             if reason:
                 cell = {"problem": name, "strategy": label, "batch_size": q, "schedule": schedule_name}
                 declined.append(Declined(**cell, reason=reason))
         return declined
 
-    @cached_property
-    def _published(self) -> list[Published]:
-        """A published strategy need not be among ours."""
-        published = []
-        for position, entry in enumerate(self.form.published):
-            with self.document.at("published", position):
-                if entry.metric not in RUNS.names:
-                    raise ValueError(
-                        f"the metric must be a column of `runs`, such as hypervolume, not '{entry.metric}'"
-                    )
-                labels = {
-                    "problem": find_label(entry.problem, self.problem_labels, "problem"),
-                    "strategy": self.strategy_labels.get(entry.strategy, entry.strategy),
-                }
-            published.append(Published(**dict(entry) | labels))
-        return published
+    def _why_absent(self, label: str, problem: str, q: int, schedule: str) -> str | None:
+        places = (StrategyInfo.place(problem, q, seed) for seed in self.form.seeds)
+        is_there = schedule == "batch" and any(place in self._imported[label] for place in places)
+        return None if is_there else "its file has no such runs"
+
+    def _describe(self, label: str) -> StrategyInfo:
+        entry = self.strategies[label]
+        info: dict[str, Any] = {"label": label, "spec": as_json_data(entry.part.spec()), "engine": _engine(entry.part)}
+        if label in self._imported:
+            runs = {place: digest(identity(vars(records))) for place, records in self._imported[label].items()}
+            return StrategyInfo(**info, key=digest(label), imported=True, imported_runs=runs)
+        raised = _raised_versions(entry.part)
+        return StrategyInfo(**info, key=digest([entry.key, raised]) if raised else entry.key, lasting_key=entry.key)
+
+    def _read_imported(self, entry: Entry[Strategy, StrategyKeys], file: str) -> dict[str, Records]:
+        with self.document.at(*entry.place):
+            runs = read_runs(file, self.problems, self.problem_labels, self.form.batch_sizes, self.form.seeds)
+            return {StrategyInfo.place(run.problem, run.batch_size, run.seed): run.records for run in runs}
 
 
-def _describe(label: str, entry: Entry[Strategy, StrategyKeys]) -> StrategyInfo:
-    strategy, raised = entry.part, entry.part.raised_versions()
-    if not strategy.is_built_in():  # a plugin may ask its context for any surrogate, without an option that names it
-        for registered in registry.registered("surrogate"):
-            raised |= registered.load()().raised_versions() if registered.module.partition(".")[0] in OURS else {}
-    key = digest([entry.key, raised]) if raised else entry.key
-    spec = as_json_data(strategy.spec())
-    return StrategyInfo(label=label, key=key, lasting_key=entry.key, spec=spec, engine=_engine(strategy))
+def _raised_versions(strategy: Strategy) -> dict[str, int]:
+    """A plugin may ask its context for any surrogate, without an option that names it."""
+    raised = strategy.raised_versions()
+    for surrogate in [] if strategy.is_built_in() else registry.registered("surrogate"):
+        if surrogate.module.partition(".")[0] in OURS:
+            raised |= surrogate.load()().raised_versions()
+    return raised
 
 
 def _engine(strategy: Strategy) -> str:
