@@ -11,7 +11,7 @@ from hedgerow.loop.proposing import propose
 from hedgerow.plugins import registry
 
 BUILT_IN = [each.name for each in registry.registered("strategy") if each.name != "imported"]
-SINGLE = {"moee", "pi", "ei", "lcb", "mgfi", "eps-rs", "eps-pf", "sawei", "mace", "kg", "jes"}  # for one objective
+SINGLE = {"moee", "pi", "ei", "lcb", "mgfi", "eps-rs", "eps-pf", "sawei", "mace", "kg", "jes", "aegis"}  # one objective
 CRITERIA = ["ehvi", "augtch", "tmpoi", "saf"]
 QUICK = {"restarts": 2, "raw_samples": 16, "iterations": 8}  # for a BoTorch strategy
 

@@ -1,0 +1,1 @@
+"""Methods that optimise functions drawn from the posterior."""
