@@ -46,7 +46,7 @@ def test_imported_runs_are_scored_like_any_and_tested_unpaired(tmp_path, theirs,
     np.testing.assert_array_equal(matrix(first.x), x[::7][:12] if with_inputs else np.full((12, 2), np.nan))
     assert np.array_equal(matrix(first.y), matrix(first.f))
     ours = results.runs.query("strategy == 'sobol' and problem == 'branin-currin'").hypervolume
-    [p] = analysis.compare(results, "sobol").p.dropna()
+    [p] = analysis.compare(results, "sobol").p_holm.dropna()
     assert p == pytest.approx(stats.mannwhitneyu(ours, expected).pvalue)
     assert "Theirs" in write_report(results, tmp_path / "report").read_text("utf-8")
 
