@@ -1,5 +1,7 @@
 """A table, and its text as CSV, Markdown and LaTeX. Users' labels stay plain text in each."""
 
+import csv
+import io
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,6 +15,7 @@ from hedgerow_dashboards import latex
 from hedgerow_dashboards.text import Cell as Cell
 
 Row = Sequence[Cell | str]
+_SIGNS = tuple("=+-@\t\r'")
 
 
 @dataclass(frozen=True)
@@ -32,9 +35,10 @@ class Table:
 
     def csv(self) -> str:
         """`read_csv` gives the data back."""
-        words = {name: self.data[name].map(_no_formula) for name, kind in self.data.dtypes.items() if kind.kind == "O"}
-        frame = pd.DataFrame({_no_formula(name): words.get(name, self.data[name]) for name in self.data})
-        return frame.to_csv(index=False, lineterminator="\n")
+        text = io.StringIO()
+        rows = [list(self.data), *self.data.to_numpy(object, na_value=None).tolist()]
+        csv.writer(text, lineterminator="\n").writerows(map(_no_formula, row) for row in rows)
+        return text.getvalue()
 
     def markdown(self) -> str:
         rule = [":--" if place < self.text_columns else "--:" for place in range(len(self.header))]
@@ -62,7 +66,7 @@ def read_csv(path: str | PathLike[str]) -> pd.DataFrame:
 
 def _no_formula(value: Any) -> Any:
     """Spreadsheets run a cell that begins with a sign, but not after a quote. A quote gains one too, to be undone."""
-    return f"'{value}" if isinstance(value, str) and value.startswith(tuple("=+-@\t\r'")) else value
+    return f"'{value}" if isinstance(value, str) and value.startswith(_SIGNS) else value
 
 
 def _as_typed(value: Any) -> Any:

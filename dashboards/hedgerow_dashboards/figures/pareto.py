@@ -1,6 +1,6 @@
 """Figures of fronts, in the user's units and directions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -40,17 +40,10 @@ def front(source: analysis.Source, observed: bool = False, unfinished: bool = Fa
     frame = analysis.fronts(about.selection, observed, unfinished, infeasible=True)
     best, canvas = _stage(problem, list(frame["values"]))
     backdrop = _backdrop(problem, canvas, best)
-    data, history, template = [*backdrop], [*backdrop], _hover(problem, "round {}")
-    for feasible in (False, True):
-        for label, rows in groups(frame[frame["feasible"] == feasible]):
-            final, values = np.isinf(rows["left"]), np.stack(rows["values"])
-            details = _details(problem, rows["entered"], values, problem.space.frame(np.stack(rows["x"])))
-            look = series(label, looks[label], hovertemplate=template)
-            look = look if feasible else _infeasible(look)
-            lifetimes = {"entered": rows["entered"], "left": np.where(final, 1e9, rows["left"])}
-            meta = {name: canvas.per_vertex(rounds) for name, rounds in lifetimes.items()}
-            data.append(canvas.trace(look, values[final], details[final]))
-            history.append(canvas.trace(look, values, details) | {"meta": meta})
+    data, history = [*backdrop], [*backdrop]
+    for final, whole in _traces(frame, problem, canvas, looks) if len(frame) else ():
+        data.append(final)
+        history.append(whole)
     frames = canvas.layout(problem)
     _crop(frames, problem, np.vstack([best[:0], *frame["values"][np.isinf(frame["left"]) & frame["feasible"]]]), best)
     if not frame["feasible"].all():
@@ -61,6 +54,24 @@ def front(source: analysis.Source, observed: bool = False, unfinished: bool = Fa
     shown = frame["strategy"].unique().tolist()
     more: Spec = {"group": group, "least_width": canvas.least_width, "history": history}
     return Figure(name, f"{problem.label}: {kind}front", data, frames, legend=shown, **more)
+
+
+def _traces(
+    frame: pd.DataFrame, problem: ProblemInfo, canvas: "_Cartesian | _Parallel", looks: dict[str, Style]
+) -> Iterator[tuple[Spec, Spec]]:
+    """Of rows of `analysis.fronts`, the infeasible ones first: each strategy's final points, and all that it had."""
+    values, template = np.stack(frame["values"]), _hover(problem, "round {}")
+    details = _details(problem, frame["entered"].to_numpy(), values, problem.space.frame(np.stack(frame["x"])))
+    for feasible in (False, True):
+        some = frame[frame["feasible"] == feasible].reset_index()
+        for label, rows in groups(some, columns=["index", "entered", "left"]):
+            look = series(label, looks[label], hovertemplate=template)
+            look = look if feasible else _infeasible(look)
+            every, final = rows["index"], rows["index"][np.isinf(rows["left"])]
+            lifetimes = {"entered": rows["entered"], "left": np.minimum(rows["left"], 1e9)}
+            meta = {name: canvas.per_vertex(rounds) for name, rounds in lifetimes.items()}
+            whole = canvas.trace(look, values[every], details[every]) | {"meta": meta}
+            yield canvas.trace(look, values[final], details[final]), whole
 
 
 def designs(source: analysis.Source, found: pd.DataFrame | None = None) -> Figure:

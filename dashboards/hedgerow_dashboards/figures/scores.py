@@ -109,7 +109,8 @@ def significance_map(
 ) -> Figure:
     """Where each strategy is significantly better (+) or worse (−) than its baseline, as the budget is spent."""
     about = subject(source)
-    tests = dict(groups(analysis.significance(about.selection, baseline, equal=equal)))
+    frame = analysis.significance(about.selection, baseline, equal=equal)
+    tests = dict(groups(frame, columns=[equal, "baseline", "verdict", "p_holm", "seeds"]))
     moments: list[float] = next((rows[equal].tolist() for rows in tests.values()), [])
     marks = [str(each) if equal == "evaluations" else number(each, 2) for each in moments]
     unit = "evaluations" if equal == "evaluations" else time_unit(about.problem)

@@ -1,7 +1,9 @@
 """Controls and caveats that several views share."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -11,7 +13,15 @@ from hedgerow_dashboards.page import Note, Page
 from hedgerow_dashboards.tables import Cell, Row, Table
 from hedgerow_dashboards.text import METRICS, SCHEDULES, counted, is_noisy, listed, noise_free
 
+T = TypeVar("T")
+
 _UNFINISHED = {"failed": "failed", "partial": "partial", "waiting": "not started"}
+
+
+def per_selection(work: Callable[[analysis.Selection], T]) -> Callable[[analysis.Selection], T]:
+    """Remembers what several pages of a report have in common."""
+    kept: WeakKeyDictionary[analysis.Selection, T] = WeakKeyDictionary()
+    return lambda selection: kept[selection] if selection in kept else kept.setdefault(selection, work(selection))
 
 
 def choose_batch_size(page: Page, selection: analysis.Selection) -> analysis.Selection:
@@ -117,7 +127,7 @@ def ignored_constraints(selection: analysis.Selection) -> str:
 def noise_notes(problems: Sequence[ProblemInfo]) -> list[Note]:
     """Says which values count, wherever there is noise or may be."""
     caveats = {
-        "Strategies saw noisy values of {}; the results here use the noise-free ones.": [
+        "Strategies saw noisy values of {}; scores and designs use the noise-free ones.": [
             problem.label for problem in problems if is_noisy(problem) and noise_free(problem)
         ],
         "It is not known whether {} returned exact values. They count as returned, so any noise of the function's own "

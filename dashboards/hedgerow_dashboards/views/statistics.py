@@ -16,6 +16,7 @@ from hedgerow_dashboards.views.common import (
     crosstab,
     ignored_constraints,
     of_seeds,
+    per_selection,
     strategy_cell,
     unfinished,
 )
@@ -44,7 +45,7 @@ def fill(page: Page) -> None:
     else:
         page.add(Note("No two strategies have finished the same problem here, so none is tested against another."))
     if options and equal == "evaluations":
-        page.add(*_friedman(selection))
+        page.add(*_across_problems(selection))
     if len(page.selection.schedules) > 1:
         page.add(*_schedules(analysis.select(page.selection, batch_size=selection.batch_sizes)))
 
@@ -60,7 +61,7 @@ def _against(selection: analysis.Selection, baseline: str, equal: analysis.Equal
         for label in case.strategies[~case.timed.any(axis=1)]
     ]:
         yield Note(f"Left out, because no clock was kept: {listed(untimed)}.", warning=True)
-    yield tally(analysis.tally(selection, baseline, equal), baseline, selection, equal)
+    yield tally(analysis.count_verdicts(tests), baseline, selection, equal)
     at = only_batching(selection)
     name, title = f"tests {baseline} {batching_tag(*at)}{_WHEN[equal]}", f"Each strategy against {baseline}"
     yield _tests(tests, name, title + _WHEN[equal], f"At {batching(*at)}")
@@ -89,12 +90,20 @@ def _method(selection: analysis.Selection) -> str:
     )
 
 
-def _results(tests: pd.DataFrame, baseline: str, selection: analysis.Selection) -> Table:
-    """The one table of a paper: each problem's own score, with the best and the tests marked."""
+@per_selection
+def _scores(selection: analysis.Selection) -> tuple[pd.DataFrame, dict[str, float]]:
+    """The rank and summary of each strategy on each problem, by that problem's own score; and the mean ranks."""
     scores = {case.problem.label: case.score for case in selection.cases}
     summaries = [analysis.summary(selection, score).assign(metric=score) for score in dict.fromkeys(scores.values())]
     frame = analysis.ranks(selection).drop(columns="entrants")
     frame = frame.assign(metric=frame["problem"].map(scores)).merge(pd.concat(summaries), how="left")
+    return frame, analysis.ranking(selection).set_index("strategy")["mean_rank"].dropna().to_dict()
+
+
+def _results(tests: pd.DataFrame, baseline: str, selection: analysis.Selection) -> Table:
+    """The one table of a paper: each problem's own score, with the best and the tests marked."""
+    scores = {case.problem.label: case.score for case in selection.cases}
+    frame, means = _scores(selection)
     frame = frame.merge(tests[["problem", "strategy", "baseline", "p_holm", "verdict"]], how="left")
     best = frame.groupby("problem")["rank"].min().to_dict()
     cells: dict[tuple[str, str], Cell | str] = {
@@ -106,12 +115,11 @@ def _results(tests: pd.DataFrame, baseline: str, selection: analysis.Selection) 
         )
         for row in frame.itertuples()
     }
-    at, ranks = only_batching(selection), analysis.ranking(selection).set_index("strategy")["mean_rank"].dropna()
-    strategies, means = [label for label in selection.strategies if label in ranks], ranks.to_dict()
+    at, strategies = only_batching(selection), [label for label in selection.strategies if label in means]
     columns = [Cell(label, "regret ↓" if score == "regret" else "HV ↑") for label, score in scores.items()]
     grid = [[cells.get((problem, label), MISSING) for problem in scores] for label in strategies]
     for label, row in zip(strategies, grid):
-        row.append(Cell(f"{means[label]:.2f}", tone="best" if means[label] == ranks.min() else ""))
+        row.append(Cell(f"{means[label]:.2f}", tone="best" if means[label] == min(means.values()) else ""))
     kinds = " or ".join(
         "hypervolume (HV)" if score == "hypervolume" else score for score in sorted(set(scores.values()))
     )
@@ -199,6 +207,11 @@ def _tests(tests: pd.DataFrame, name: str, title: str, setting: str) -> Table:
         times = {problem: f"time {number(time)}" for problem, time in zip(tests["problem"], tests["time"])}
     header: Row = ["Strategy", *(Cell(problem, times.get(problem, "")) for problem in problems)]
     return Table(name, title, caption, header, rows, tests)
+
+
+@per_selection
+def _across_problems(selection: analysis.Selection) -> list[Block]:
+    return list(_friedman(selection))
 
 
 def _friedman(selection: analysis.Selection) -> Iterator[Block]:

@@ -6,6 +6,7 @@ from .comparing import LEVEL as LEVEL
 from .comparing import Equal as Equal
 from .comparing import compare as compare
 from .comparing import compare_schedules as compare_schedules
+from .comparing import count_verdicts as count_verdicts
 from .comparing import inner_strategies as inner_strategies
 from .comparing import seeds_needed as seeds_needed
 from .comparing import significance as significance

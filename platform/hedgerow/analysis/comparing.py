@@ -70,7 +70,11 @@ def compare_schedules(source: Source) -> pd.DataFrame:
 
 def tally(source: Source, baseline: str | Mapping[str, str], equal: Equal = "evaluations") -> pd.DataFrame:
     """In how many cases each strategy is worse than, equal to and better than the baseline."""
-    tests = compare(source, baseline, equal)
+    return count_verdicts(compare(source, baseline, equal))
+
+
+def count_verdicts(tests: pd.DataFrame) -> pd.DataFrame:
+    """The `tally` of tests that `compare` has made."""
     counts = pd.DataFrame({verdict: tests["verdict"] == verdict for verdict in VERDICTS})
     return counts.groupby([tests["strategy"], tests["baseline"]], sort=False).sum().reset_index()
 

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from hedgerow.analysis.evaluations import counting
 from hedgerow.analysis.selection import KEYS, Case, Source, require, select
 from hedgerow.analysis.tables import tidy
 from hedgerow.errors import InputError
@@ -66,9 +67,8 @@ def _dominated_in(values: Array, rounds: Indices, feasible: NDArray[np.bool_]) -
 
 def _minimized(case: Case, run: int) -> tuple[Indices, Array]:
     """A run's feasible rows of `evaluations`, and their true values."""
-    rows, signs = case.tables.rows("evaluations", run), case.problem.space.signs
-    values = case.tables.vectors("evaluations", "f", rows, len(signs)) * signs
-    usable = np.isfinite(values).all(axis=1) & case.tables.feasible(rows)
+    rows, values = counting(case.tables, case.problem, run)
+    usable = np.isfinite(values).all(axis=1)
     return rows[usable], values[usable]
 
 
@@ -98,7 +98,10 @@ def attainment(
                 require("objective", name, names)
             pair = [names.index(name) for name in objectives or names[:2]]
             for strategy, runs in zip(case.strategies, case.runs):
-                sets = [_minimized(case, run)[1][:, pair] for run in runs[runs >= 0]]
+                rows, owners = case.tables.rows_of("evaluations", runs[runs >= 0])
+                values = (case.tables.vectors("evaluations", "f", rows, len(names)) * signs)[:, pair]
+                usable = case.tables.feasible(rows) & np.isfinite(values).all(axis=1)
+                sets = [values[usable & (owners == run)] for run in runs[runs >= 0]]
                 keys = case.keys | {"strategy": strategy, "seeds": len(sets)}
                 for percentile, corners in zip(percentiles, _staircases(sets, percentiles)):
                     first, second = (corners * signs[pair]).T

@@ -34,9 +34,7 @@ def designs(source: Source, best: bool = True, top: int = 10) -> pd.DataFrame:
 def _of_problem(selection: Selection, best: bool, top: int) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Our columns, which say where each design is from, and the user's."""
     tables, space = selection.tables, selection.results.problems[selection.problems[0]].space
-    starts, counts = (each[selection.started] for each in tables.spans("evaluations"))
-    runs = np.repeat(selection.started, counts)
-    rows = np.repeat(starts - (counts.cumsum() - counts), counts) + np.arange(counts.sum())
+    rows, runs = tables.rows_of("evaluations", selection.started)
     values = tables.vectors("evaluations", "f", rows, len(space.objectives))
     counted = np.isfinite(values).all(axis=1) & tables.feasible(rows)
     if best:

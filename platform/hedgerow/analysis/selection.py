@@ -196,7 +196,8 @@ def select(
             for value in values:
                 require(name.replace("_", " "), value, source.tables.axes[name])
             axes[place] = [value for value in axes[place] if value in values]
-    return Selection(source.tables, *axes)
+    tables = source.tables  # the same part is the same object, which keeps what it has worked out
+    return tables.once(("selection", *map(tuple, axes)), lambda: Selection(tables, *axes))
 
 
 def require(what: str, value: Any, choices: Iterable[Any]) -> None:

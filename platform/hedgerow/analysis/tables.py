@@ -26,7 +26,7 @@ class TableIndex:
                 results, arrow=results.arrow | {"runs": results.arrow["runs"].append_column("schedule", schedule)}
             )
         self.results = results
-        self._kept: dict[tuple[str, ...], Any] = {}
+        self._kept: dict[tuple[Any, ...], Any] = {}
         study, runs = results.study, results.arrow["runs"]
         self.axes: dict[str, list[Any]] = {
             "problem": [problem.label for problem in study.problems],
@@ -42,15 +42,20 @@ class TableIndex:
 
     def column(self, table: str, name: str) -> NDArray[Any]:
         """Missing numbers are NaN."""
-        return self._once(("column", table, name), lambda: self.results.arrow[table][name].to_numpy())
+        return self.once(("column", table, name), lambda: self.results.arrow[table][name].to_numpy())
 
     def spans(self, table: str) -> tuple[Indices, Indices]:
         """Each run's first row in `rounds` or `evaluations`, and its number of rows."""
-        return self._once(("spans", table), lambda: self._spans(table))
+        return self.once(("spans", table), lambda: self._spans(table))
 
     def rows(self, table: str, run: int) -> Indices:
         starts, counts = self.spans(table)
         return np.arange(starts[run], starts[run] + counts[run])
+
+    def rows_of(self, table: str, runs: Indices) -> tuple[Indices, Indices]:
+        """The rows of several runs, one run after another, and the run of each."""
+        starts, counts = (each[runs] for each in self.spans(table))
+        return np.repeat(starts - (counts.cumsum() - counts), counts) + np.arange(counts.sum()), np.repeat(runs, counts)
 
     def slices(self, table: str, runs: Iterable[int], columns: Sequence[str]) -> pa.Table:
         """The rows of some runs, without a copy."""
@@ -60,7 +65,7 @@ class TableIndex:
 
     def vectors(self, table: str, name: str, rows: Indices, width: int) -> Array:
         """A column of lists, as an array of shape rows × width. Missing lists and row -1 give NaN."""
-        values, offsets = self._once(("vectors", table, name), lambda: self._flattened(table, name))
+        values, offsets = self.once(("vectors", table, name), lambda: self._flattened(table, name))
         present = (rows >= 0) & (offsets[rows + 1] - offsets[rows] == width)
         vectors = np.full((*rows.shape, width), np.nan)
         vectors[present] = values[offsets[rows[present], None] + np.arange(width)]
@@ -87,7 +92,8 @@ class TableIndex:
         which = pc.index_in(self.results.arrow["runs"]["run_id"], ids.take(starts)).fill_null(-1).to_numpy()
         return np.append(starts, 0)[which], np.append(np.diff(starts, append=len(ids)), 0)[which]
 
-    def _once(self, key: tuple[str, ...], make: Callable[[], T]) -> T:
+    def once(self, key: tuple[Any, ...], make: Callable[[], T]) -> T:
+        """What `make` gave the first time for this key."""
         if key not in self._kept:
             self._kept[key] = make()
         return self._kept[key]
