@@ -112,14 +112,14 @@ def wrap(text: str, width: float, measure: Callable[[str], float] = len) -> list
 
 def noise_free(problem: ProblemInfo) -> bool:
     """Whether the values that are scored are known to have no noise."""
-    return getattr(problem, "noise_free", True) is True
+    return problem.noise_free is True
 
 
 def is_noisy(problem: ProblemInfo) -> bool:
-    """Whether the study adds noise to them."""
-    return bool(problem.noise)
+    """Whether strategies see other values than those."""
+    return bool(problem.noise or problem.noise_std or (problem.noisy and problem.noise_free))
 
 
 def time_unit(problem: ProblemInfo) -> str:
     """Of its runs' clocks."""
-    return "simulated time" if getattr(problem, "durations", None) else "seconds"
+    return "simulated time" if problem.durations else "seconds"

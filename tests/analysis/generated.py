@@ -21,14 +21,15 @@ def problem(label, objectives=2, variables=3, initial=4, budget=12, noise=0.0, *
     fields = {
         "space": Space.box([0] * variables, [1] * variables, objectives),
         "reference": [3.0] * objectives if objectives > 1 else None,
+        "noise_free": True,
         "best_front": front.tolist(),
         "best_hypervolume": 8.0 if objectives > 1 else None,
     }
     return ProblemInfo(label=label, key=label, spec={}, initial=initial, budget=budget, noise=noise, **fields | more)
 
 
-def strategy(label, spec=None, engine="gp + nsga2"):
-    return StrategyInfo(label=label, key=label, spec=spec or {"use": label}, engine=engine)
+def strategy(label, spec=None, engine="gp + nsga2", **more):
+    return StrategyInfo(label=label, key=label, spec=spec or {"use": label}, engine=engine, **more)
 
 
 def generate(problems, strategies, batch_sizes=(1,), seeds=8, edit=None, log_loss=False, **study):
@@ -47,6 +48,7 @@ def generate(problems, strategies, batch_sizes=(1,), seeds=8, edit=None, log_los
     for cell in manifest.cells():
         parts = _run(cell, 1 + 2 * labels.index(cell.strategy.label) / len(labels), rng, log_loss)
         if edit is None or edit(cell, *parts) is not False:
+            parts[2]["feasible"] &= ~np.isnan(parts[2]["f"]).any(axis=1)
             for table, part in zip((runs, rounds, evaluations), parts):
                 table.append(part)
     arrow = {"runs": pa.Table.from_pylist(runs, TABLES["runs"])}
@@ -65,7 +67,7 @@ def stop(run, rounds, evaluations, status, error=None, after=2):
 def _run(cell, skill, rng, log_loss):
     info, q = cell.problem, cell.batch_size
     objectives, n = len(info.space.objectives), info.budget
-    ends = np.append(np.arange(info.initial, n, q), n)
+    ends = np.append(np.arange(info.initial, n, 1 if cell.schedule == "async" else q), n)
     gap = -np.append(0, rng.exponential(skill / len(ends), len(ends) - 1)).cumsum()
     share = 10**gap
     scores = {"log_hv_gap": gap, "log_igd_gap": gap / 2, "igd": share**0.5, "igd_plus": share**0.6}
@@ -86,6 +88,9 @@ def _run(cell, skill, rng, log_loss):
         "origin": ["initial"] * info.initial + ["strategy"] * (n - info.initial),
         "failed": np.zeros(n, bool),
     }
+    outcomes = rng.normal(size=(n, len(info.space.outcomes)))
+    feasible = (info.space.violations(f, outcomes) <= 0).all(axis=1)
+    evaluations |= {"outcomes": outcomes, "feasible": feasible}
     if cell.strategy.spec["use"] == "mo-hedge":
         shares = rng.dirichlet([4, 2, 1], len(ends) - 1).tolist()
         rounds["members"] = [None, *([{"member": m, "probability": p} for m, p in zip(MEMBERS, row)] for row in shares)]
@@ -96,6 +101,12 @@ def _run(cell, skill, rng, log_loss):
     run |= {"seed": cell.seed, "status": "done", "evaluations": n, "failed_evaluations": 0, "fallbacks": 0}
     run |= {"beats_best": False, "engine": cell.strategy.engine, "parallelism": "runs", "hardware": "a laptop"}
     run |= {"settings": json.dumps(cell.strategy.spec), "versions": "{}"}
+    run |= {"schedule": cell.schedule, "feasible_share": feasible.mean()}
+    run["first_feasible"] = int(feasible.argmax()) + 1 if feasible.any() else None
+    if info.durations:  # a batch waits for its slowest evaluation
+        steps = rng.exponential(1 / q if cell.schedule == "async" else 1 + np.log(q), len(ends) - 1)
+        rounds["clock"] = np.append(0, steps.cumsum())
+        run |= {"clock": rounds["clock"][-1], "busy_share": rng.uniform(0.4, 1)}
     run |= {name: values[-1] for name, values in scores.items()} | {name: each.sum() for name, each in seconds.items()}
     return run, rounds, evaluations
 
@@ -109,7 +120,7 @@ def _table(name, parts, runs):
         pieces = [part.get(field.name) for part in parts]
         if all(piece is None for piece in pieces):
             columns[field.name] = pa.nulls(sum(lengths), field.type)
-        elif field.name in ("x", "y", "f"):
+        elif field.name in ("x", "y", "f", "outcomes"):
             widths = np.repeat([piece.shape[1] for piece in pieces], lengths)
             values = np.concatenate([piece.ravel() for piece in pieces])
             columns[field.name] = pa.ListArray.from_arrays(np.append(0, widths.cumsum()).astype(np.int32), values)

@@ -22,7 +22,7 @@ def results():
 
 
 def finished(results, table):
-    done = analysis.select(results).runs.query("status == 'done'")[["run_id", *KEYS, "seed"]]
+    done = results.runs.query("status == 'done'")[["run_id", *KEYS, "seed"]]
     return getattr(results, table).merge(done)
 
 
@@ -59,9 +59,7 @@ def test_log_loss_is_placed_at_the_data_that_the_model_saw(results):
 
 
 def test_summaries_match_pandas_and_scipy(results):
-    groups = (
-        analysis.select(results).runs.query("status == 'done'").dropna(subset="igd").groupby(KEYS, sort=False)["igd"]
-    )
+    groups = results.runs.query("status == 'done'").dropna(subset="igd").groupby(KEYS, sort=False)["igd"]
     expected = groups.agg(["size", "mean", "std", "median", lambda x: stats.median_abs_deviation(x, scale="normal")])
     np.testing.assert_allclose(analysis.summary(results, "igd").drop(columns=KEYS), expected, rtol=1e-5)
 

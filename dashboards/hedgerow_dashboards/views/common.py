@@ -103,11 +103,14 @@ def yardsticks(selection: analysis.Selection) -> list[Note]:
         "will shift as runs are added.": [problem.label for problem in problems if problem.best_is_found],
         f"{counted(count, 'run')} beat the best known front or optimum of {{}}. Such runs stay on the plots, at the "
         "floor of a logarithmic scale, and never rank lower for it.": list(dict.fromkeys(beaten)),
-        "No run beat the reference point of {}, so hypervolume cannot tell the strategies apart.": [
+        "No point that counts beat the reference point of {}, so hypervolume cannot tell the strategies apart.": [
             problem.label for problem in problems if problem.label not in with_volume and len(problem.space.signs) > 1
         ],
         "The reference point of {} was derived from an initial design, since none is declared.": [
             problem.label for problem in problems if problem.reference_derived
+        ],
+        "The budget of {} was cut to the number of points that its space has.": [
+            problem.label for problem in problems if problem.exhausted
         ],
         "Hypervolume is approximate for {}, with so many objectives.": [
             problem.label for problem in problems if problem.hypervolume_approximate
@@ -130,8 +133,10 @@ def noise_notes(problems: Sequence[ProblemInfo]) -> list[Note]:
         "Strategies saw noisy values of {}; scores and designs use the noise-free ones.": [
             problem.label for problem in problems if is_noisy(problem) and noise_free(problem)
         ],
-        "It is not known whether {} returned exact values. They count as returned, so any noise of the function's own "
-        "flatters the results.": [problem.label for problem in problems if not noise_free(problem)],
+        "The values of {} are noisy, and their truth is unknown. They count as returned, so lucky draws flatter the "
+        "results.": [problem.label for problem in problems if problem.noise_free is False],
+        "The values of {} count as returned, and may not be exact. If they are noisy, lucky draws flatter the "
+        "results.": [problem.label for problem in problems if problem.noise_free is None],
     }
     return [Note(text.format(listed(labels))) for text, labels in caveats.items() if labels]
 

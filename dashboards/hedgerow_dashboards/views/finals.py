@@ -1,6 +1,8 @@
 """Where runs ended: box plots, the tables that papers print, and the papers' own figures."""
 
 from collections.abc import Iterator
+from math import isinf
+from typing import Any
 
 from hedgerow import analysis
 from hedgerow_dashboards import figures
@@ -32,7 +34,7 @@ def fill(page: Page) -> None:
     extras = {name: name for name in analysis.extra_metrics(batch)["metric"]}
     if not (options := metric_options(batch, _ORDER) | extras):
         page.add(Note("No finished run has a score, because no evaluation was successful and feasible.", warning=True))
-        page.add(*_published(batch))
+        page.add(*_feasibility(batch), *_published(batch))
         return
     metric = page.choose("metric", "Metric", options)
     selection = analysis.select(batch, problem=analysis.summary(batch, metric)["problem"].unique())
@@ -45,7 +47,7 @@ def fill(page: Page) -> None:
     page.add(*(figures.final_scores(one, metric) for one in each_problem(selection)))
     if others := [case.problem.label for case in batch.cases if case.problem.label not in selection.problems]:
         page.add(Note(f"No finished run of {listed(others, 30)} has this metric; choose another."))
-    page.add(*_summaries(selection, metric, options[metric]), *_published(batch))
+    page.add(*_summaries(selection, metric, options[metric]), *_feasibility(batch), *_published(batch))
 
 
 def _summaries(selection: analysis.Selection, metric: str, name: str) -> Iterator[Table]:
@@ -83,6 +85,34 @@ def _summaries(selection: analysis.Selection, metric: str, name: str) -> Iterato
         caption += ignored_constraints(selection)
         names = list(map(strategy_cell, strategies)), list(map(Cell, problems))
         yield crosstab(f"{statistic} {metric} {batching_tag(*at)}", title, caption, frame, *names, grid)
+
+
+def _feasibility(selection: analysis.Selection) -> Iterator[Table]:
+    frame, at = analysis.feasibility(selection), only_batching(selection)
+    if frame.empty:
+        return
+    problems, found = frame["problem"].unique().tolist(), frame.set_index(["strategy", "problem"]).to_dict("index")
+    strategies = [label for label in selection.strategies if label in set(frame["strategy"])]
+
+    def share(row: dict[str, Any]) -> Cell:
+        return Cell(f"{100 * row['feasible_share']:.1f}%", of_seeds(row["seeds"], selection))
+
+    def first(row: dict[str, Any]) -> Cell:
+        lacking = f"{row['found']} of {row['seeds']} found one" if row["found"] < row["seeds"] else ""
+        text = "never" if isinf(row["first_feasible"]) else f"{row['first_feasible']:g}"
+        return Cell(text, lacking or of_seeds(row["seeds"], selection))
+
+    for title, cell, caption in [
+        ("Feasible share", share, "The mean share of a run's evaluations that kept the constraints"),
+        ("First feasible point", first, "The median number of evaluations up to the first that kept the constraints"),
+    ]:
+        grid: list[list[Cell | str]] = [
+            [cell(found[label, name]) if (label, name) in found else MISSING for name in problems]
+            for label in strategies
+        ]
+        names = list(map(strategy_cell, strategies)), list(map(Cell, problems))
+        words = f"{caption}, the initial design included, at {batching(*at)}."
+        yield crosstab(f"{title} {batching_tag(*at)}", title, words, frame, *names, grid)
 
 
 def _published(selection: analysis.Selection) -> Iterator[Table]:

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from hedgerow import analysis
+from hedgerow import ProblemInfo, analysis
 from hedgerow_dashboards import figures
 from hedgerow_dashboards.page import Block, Heading, Listing, Note, Page, Tiles
 from hedgerow_dashboards.tables import Cell, Table
-from hedgerow_dashboards.text import MISSING, counted, listed, number
-from hedgerow_dashboards.views.common import strategy_cell, unfinished, without_results, yardsticks
+from hedgerow_dashboards.text import MISSING, batching_label, counted, listed, noise_free, number
+from hedgerow_dashboards.views.common import ignored_constraints, strategy_cell, unfinished, without_results, yardsticks
 
 _COUNTS = {
     "done": "Done",
@@ -18,6 +18,12 @@ _COUNTS = {
     "waiting": "Not started",
     "fallbacks": "Fallbacks",
     "failed_evaluations": "Failed evaluations",
+}
+_PROBLEM_COLUMNS = {
+    **{name: name.capitalize() for name in ("problem", "variables", "objectives", "constraints", "initial", "budget")},
+    "noise": "Noise",
+    "reference": "Reference point",
+    "best": "Best front",
 }
 _MOST_CAUSES = 20
 
@@ -36,7 +42,7 @@ def fill(page: Page) -> None:
     page.add(*_failures(selection))
     if totals.drop(["done", "fallbacks"]).any() or progress["beats_best"].any():
         page.add(_progress(progress))
-    page.add(*_fallbacks(selection), *_declined(selection), _problems(selection))
+    page.add(*_fallbacks(selection), *_declined(selection), _problems(selection), *_noise(selection))
 
 
 def _tone(name: str, count: int) -> str:
@@ -89,7 +95,12 @@ def _failures(selection: analysis.Selection) -> Iterator[Block]:
     if groups:
         yield Heading("Failed runs", "One traceback for each strategy and cause.")
     for (strategy, cause), runs in groups[:_MOST_CAUSES]:
-        where = listed([f"{run.problem} (q = {run.batch_size}, seed {run.seed})" for run in runs.itertuples()])
+        where = listed(
+            [
+                f"{run.problem} ({batching_label(run.batch_size, run.schedule)}, seed {run.seed})"
+                for run in runs.itertuples()
+            ]
+        )
         yield Listing(f"{strategy}, {counted(len(runs), 'run')}: {cause}", f"{where}\n\n{runs['error'].iloc[0]}")
     if len(groups) > _MOST_CAUSES:
         yield Note(f"The `error` column of the `runs` table holds {len(groups) - _MOST_CAUSES:,} more causes.")
@@ -112,6 +123,7 @@ def _declined(selection: analysis.Selection) -> Iterator[Table]:
         if each.problem in selection.problems
         and each.strategy in selection.strategies
         and each.batch_size in selection.batch_sizes
+        and each.schedule in selection.schedules
     )
     if len(frame):
         rows = [
@@ -123,17 +135,49 @@ def _declined(selection: analysis.Selection) -> Iterator[Table]:
 
 
 def _problems(selection: analysis.Selection) -> Table:
-    columns = ["problem", "variables", "objectives", "initial", "budget", "noise", "reference", "best"]
     records = [
-        (
-            *(label, len(each.space.variables), len(each.space.objectives), each.initial, each.budget, each.noise),
-            ", ".join(f"{value:.6g}" for value in each.reference or []) or MISSING,
-            "found" if each.best_is_found else "known" if each.best_front else MISSING,
-        )
+        {
+            "problem": label,
+            "variables": len(each.space.variables),
+            "objectives": len(each.space.objectives),
+            "constraints": len(each.space.constraints),
+            "initial": each.initial,
+            "budget": each.budget,
+            "noise": _noise_in_words(each),
+            "reference": ", ".join(f"{value:.6g}" for value in each.reference or []) or MISSING,
+            "best": "found" if each.best_is_found else "known" if each.best_front else MISSING,
+        }
         for label in selection.problems
         for each in [selection.results.problems[label]]
     ]
-    rows = [[f"{value * 100:g}%" if isinstance(value, float) else str(value) for value in row] for row in records]
-    header = ["Problem", "Variables", "Objectives", "Initial", "Budget", "Noise", "Reference point", "Best front"]
-    caption = "The budget counts all evaluations, the initial ones included."
-    return Table("problems", "Problems", caption, header, rows, pd.DataFrame(records, columns=columns))
+    shown = [name for name in _PROBLEM_COLUMNS if name != "constraints" or any(row[name] for row in records)]
+    header, rows = [_PROBLEM_COLUMNS[name] for name in shown], [[str(row[name]) for name in shown] for row in records]
+    caption = "The budget counts all evaluations, the initial ones included." + ignored_constraints(selection)
+    return Table("problems", "Problems", caption, header, rows, pd.DataFrame(records))
+
+
+def _noise_in_words(problem: ProblemInfo) -> str:
+    sources = ["its own"] if problem.noisy else []
+    if problem.noise_of_range:
+        sources.append(f"{100 * problem.noise_of_range:g}% of range")
+    elif problem.noise_std:
+        sources.append("as given")
+    elif problem.noise:
+        sources.append(f"{100 * problem.noise:g}% of mean")
+    return listed(sources) or ("none" if noise_free(problem) else "unknown")
+
+
+def _noise(selection: analysis.Selection) -> Iterator[Block]:
+    frame = analysis.noise(selection)
+    if frame.empty:
+        return
+    drowned = [f"{row.objective} of {row.problem}" for row in frame[frame["ratio"] >= 1].itertuples()]
+    if drowned:
+        yield Note(f"The noise exceeds the spread of {listed(drowned)}, so strategies saw mostly noise there.", True)
+    rows: list[list[Cell | str]] = [
+        [problem, name, number(deviation), number(spread), Cell(number(ratio, 2), tone="bad" if ratio >= 1 else "")]
+        for problem, name, deviation, spread, ratio in frame.to_numpy()
+    ]
+    caption = "The standard deviation of the noise, and that of the objective over the initial designs, in its units."
+    header = ["Problem", "Objective", "Noise", "Spread", "Noise ÷ spread"]
+    yield Table("noise", "Noise against spread", caption, header, rows, frame, 2)

@@ -10,7 +10,7 @@ from hedgerow_dashboards import figures
 from hedgerow_dashboards.figures.underway import best_name
 from hedgerow_dashboards.page import Block, Heading, Note, Page
 from hedgerow_dashboards.tables import Cell, Table
-from hedgerow_dashboards.text import batching_label, counted, number
+from hedgerow_dashboards.text import batching_label, counted, is_noisy, number
 from hedgerow_dashboards.views.common import strategy_cell
 
 _MOST_RUNS = 100
@@ -46,7 +46,7 @@ def fronts(one: analysis.Selection) -> list[figures.Figure]:
     problem = one.results.problems[one.problems[0]]
     if len(problem.space.objectives) == 1 or not one.runs["evaluations"].any():
         return []
-    return [figures.front(one, observed, unfinished=True) for observed in sorted({False, bool(problem.noise)})]
+    return [figures.front(one, observed, unfinished=True) for observed in sorted({False, is_noisy(problem)})]
 
 
 def _table(page: Page, runs: pd.DataFrame) -> Table:

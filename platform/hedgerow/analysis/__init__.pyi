@@ -11,6 +11,8 @@ from .comparing import inner_strategies as inner_strategies
 from .comparing import seeds_needed as seeds_needed
 from .comparing import significance as significance
 from .comparing import tally as tally
+from .conditions import feasibility as feasibility
+from .conditions import noise as noise
 from .finals import extra_metrics as extra_metrics
 from .finals import published as published
 from .finals import summary as summary

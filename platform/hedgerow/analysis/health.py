@@ -34,12 +34,8 @@ def progress(source: Source) -> pd.DataFrame:
         **{name: np.nansum(per_run(name).astype(float), axis=-1).astype(int) for name in totals},
     }
     frame = tidy([piece], list(piece))
-    declined = [(each.problem, each.batch_size, each.strategy) for each in selection.results.study.declined]
-    return (
-        frame[~frame.set_index(["problem", "batch_size", "strategy"]).index.isin(declined)].reset_index(drop=True)
-        if declined
-        else frame
-    )
+    declined = [tuple(getattr(each, key) for key in KEYS) for each in selection.results.study.declined]
+    return frame[~frame.set_index(KEYS).index.isin(declined)].reset_index(drop=True) if declined else frame
 
 
 def fallbacks(source: Source) -> pd.DataFrame:

@@ -44,7 +44,7 @@ class Case:
     @cached_property
     def paired(self) -> NDArray[np.bool_]:
         """S: whose runs start from the study's own design for each seed. Imported ones bring theirs."""
-        imported = {each.label for each in self.tables.results.study.strategies if getattr(each, "imported", False)}
+        imported = {each.label for each in self.tables.results.study.strategies if each.imported}
         return np.array([label not in imported for label in self.strategies])
 
     @cached_property
@@ -84,8 +84,6 @@ class Case:
     @cached_property
     def timed(self) -> NDArray[np.bool_]:
         """S × N: the finished runs that kept a clock."""
-        if "clock" not in self.tables.results.arrow["runs"].column_names:
-            return np.zeros_like(self.finished)
         return self.final("clock") > 0
 
     def at_times(self, column: str, times: Array) -> Array:

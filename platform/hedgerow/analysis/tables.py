@@ -1,7 +1,6 @@
 """Random access to a store's Arrow tables, so that an analysis pays only for the runs and columns that it reads."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -20,18 +19,13 @@ class TableIndex:
     """A run is known by its row in `runs`."""
 
     def __init__(self, results: Results) -> None:
-        if "schedule" not in results.arrow["runs"].column_names:
-            schedule = pa.repeat("batch", len(results.arrow["runs"]))
-            results = replace(
-                results, arrow=results.arrow | {"runs": results.arrow["runs"].append_column("schedule", schedule)}
-            )
         self.results = results
         self._kept: dict[tuple[Any, ...], Any] = {}
         study, runs = results.study, results.arrow["runs"]
         self.axes: dict[str, list[Any]] = {
             "problem": [problem.label for problem in study.problems],
             "batch_size": study.batch_sizes,
-            "schedule": getattr(study, "schedules", ["batch"]),
+            "schedule": study.schedules,
             "strategy": [strategy.label for strategy in study.strategies],
             "seed": study.seeds,
         }
@@ -72,10 +66,8 @@ class TableIndex:
         return vectors
 
     def feasible(self, rows: Indices) -> NDArray[np.bool_]:
-        """Which of these rows of `evaluations` truly keep the constraints."""
-        if "feasible" not in self.results.arrow["evaluations"].column_names:
-            return np.ones(len(rows), bool)
-        return self.column("evaluations", "feasible")[rows].astype(bool)
+        """Which of these rows of `evaluations` have all their values, and truly keep the constraints."""
+        return self.column("evaluations", "feasible")[rows]
 
     def _flattened(self, table: str, name: str) -> tuple[Array, Indices]:
         lists = self.results.arrow[table][name]
