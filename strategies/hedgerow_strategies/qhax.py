@@ -10,7 +10,7 @@ from pydantic import Field
 from hedgerow import Array, Context, Feasibility, Model, ModelBased, Score, Search, Setting, numerics, to_avoid
 from hedgerow_strategies.shared.fronts import decline_many_objectives, denoised_front, reference_beyond
 
-_LIKELY = 0.5  # the probability of feasibility that a candidate needs
+_LIKELY = 0.8  # the probability of feasibility that a candidate needs
 _SAMPLES, _STARTS = 512, 4  # of the search for feasibility
 
 
