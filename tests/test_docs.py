@@ -16,7 +16,9 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 BLOCK = re.compile(r"(?:Save (?:this|it) as `([\w.]+)`[^`]*)?```(\w+)\n(.*?)```", re.DOTALL)
 
 
-@pytest.mark.parametrize("page", ["your-strategy", "your-problem", "studies", "problems", "reports", "clusters"])
+@pytest.mark.parametrize(
+    "page", ["your-strategy", "your-problem", "spaces", "studies", "problems", "reports", "clusters"]
+)
 def test_the_examples_run(tmp_path, page):
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     commands = {"sh": ["bash", "-ec"], "python": [sys.executable, "-c"]}
