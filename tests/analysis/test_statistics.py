@@ -10,6 +10,7 @@ from scipy import stats
 from hedgerow import InputError, analysis
 from hedgerow.analysis.averages import median_and_interval
 from hedgerow.analysis.signed_rank import holm, wilcoxon
+from hedgerow.store.manifest import StrategyInfo
 
 
 def scored(scores, objectives=2):
@@ -89,6 +90,29 @@ def test_comparisons_are_paired_corrected_and_signed(objectives):
         [1, 0, 0],
         [0, 1, 0],
     ]
+
+
+@pytest.mark.parametrize(("theirs", "shift"), [(4, 3), (12, 2), (12, 0), (1, 9)])
+def test_imported_results_get_unpaired_tests(theirs, shift):
+    rng = np.random.default_rng(theirs)
+    scores = {"base": rng.normal(size=12), "ours": rng.normal(size=12), "theirs": rng.normal(shift, size=theirs)}
+
+    def edit(cell, run, rounds, evaluations):
+        run["hypervolume"] = rounds["hypervolume"][-1] = scores[cell.strategy.label][cell.seed]
+
+    given = {StrategyInfo.place("p", 1, seed): "" for seed in range(theirs)}
+    results = generate(
+        ["p"], ["base", "ours", strategy("theirs", imported=True, imported_runs=given)], seeds=12, edit=edit
+    )
+    ours, test = analysis.compare(results, "base").itertuples()
+    expected = stats.mannwhitneyu(scores["theirs"], scores["base"])
+    assert (ours.paired, test.paired, test.seeds, test.baseline_seeds) == (True, False, theirs, 12)
+    assert (test.p_value, test.effect) == pytest.approx((expected.pvalue, 2 * expected.statistic / theirs / 12 - 1))
+    assert test.difference == pytest.approx(np.median(scores["theirs"][:, None] - scores["base"]))
+    assert test.verdict == ("too few seeds" if theirs == 1 else "better" if shift else "equal")
+    assert analysis.compare(results, "theirs")["effect"][0] == pytest.approx(-test.effect)
+    assert analysis.ranks(results)["rank"].tolist() == stats.rankdata([-np.median(x) for x in scores.values()]).tolist()
+    assert analysis.progress(results)[["planned", "waiting"]].sum().tolist() == [24 + theirs, 0]
 
 
 def test_failing_the_hard_seeds_is_no_advantage():

@@ -9,13 +9,16 @@ import zlib
 import numpy as np
 import pytest
 from analysis.generated import HOSTILE, generate, problem, stop
+from support import run
 
-from hedgerow import InputError, analysis
+import hedgerow
+from hedgerow import InputError, Space, analysis
 from hedgerow_dashboards import figures
 from hedgerow_dashboards.app import answer
 from hedgerow_dashboards.page import Page
 from hedgerow_dashboards.report import write_report
 from hedgerow_dashboards.style import nth_style
+from hedgerow_dashboards.tables import read_csv
 from hedgerow_dashboards.views import LIVE, REPORTED
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -48,6 +51,8 @@ def unlike(cell, run, rounds, evaluations):
 
 MIXED = [problem("one", 1), problem("two"), problem("four", 4)]
 UNKNOWN = [problem(f"p{m}", m, best_front=None, best_hypervolume=None, reference=None) for m in (1, 2, 4)]
+BOTH = ["batch", "async"]
+IMPOSSIBLE = Space(variables={"x": (0, 1)}, objectives={"a": "min", "b": "min"}, constraints=["stress >= 99"])
 STORES = {
     "empty": lambda: generate(MIXED, ["a", "b"], edit=lambda *_: False),
     "all failed": lambda: generate(MIXED, ["a"], seeds=2, edit=lambda _, *run: stop(*run, "failed", "Boom", after=0)),
@@ -62,6 +67,11 @@ STORES = {
     ),
     "no success": lambda: generate(UNKNOWN, ["a", "b"], seeds=2, edit=void),
     "constant": lambda: generate(MIXED, ["a", "b"], seeds=2, edit=constant),
+    "nothing feasible": lambda: generate([problem("p", space=IMPOSSIBLE)], ["a", "b"], seeds=2),
+    "both schedules": lambda: generate([problem("p", durations="constant"), "q"], ["a", "b"], (2,), 2, schedules=BOTH),
+    "one strategy with a clock": lambda: generate(
+        [problem("p", 1, durations="constant")], ["a"], (2,), 1, schedules=BOTH
+    ),
     "unlike hardware": lambda: generate(["p"], ["a", "b"], [1, 2], seeds=2, edit=unlike),
 }
 
@@ -178,6 +188,54 @@ def test_a_problem_with_nothing_to_show_is_named_with_the_reason(tmp_path):
         assert "doomed: no run has finished (4 failed)" in first[view]
         assert "refused: every selected strategy declined" in first[view]
     assert "single" in first["convergence"] and "No finished run of single has this metric" in first["finals"]
+
+
+@pytest.mark.parametrize(("known", "words"), [(True, "noise-free"), (None, "may not be exact"), (False, "are noisy")])
+def test_values_are_called_noise_free_only_where_that_is_known(known, words, tmp_path):
+    results = generate([problem("p", noise=0.5, noise_free=known)], ["a", "b"], seeds=2)
+    report = pages(write_report(results, tmp_path))
+    assert ("noise-free" in json.dumps(report).lower()) == bool(known) and words in notes(report[0])
+    assert "Noise ÷ spread" in (tmp_path / "tables/noise.md").read_text("utf-8")
+
+
+def test_infeasible_points_are_marked_and_feasibility_is_tabled(tmp_path):
+    space = Space(variables={"x": (0, 1)}, objectives={"a": "min", "b": "min"}, constraints=["stress <= 0"])
+    results = generate([problem("p", space=space, budget=40)], ["s"], seeds=1)
+    _, pale, front = figures.front(results).data
+    infeasible = {tuple(row) for row in results.evaluations.query("not feasible")["f"]}
+    assert set(zip(pale["x"], pale["y"])) <= infeasible and infeasible.isdisjoint(zip(front["x"], front["y"]))
+    assert len(pale["x"]) and pale["opacity"] < 0.5 and "infeasible" in pale["hovertemplate"]
+    write_report(results, tmp_path)
+    share, first = results.runs.loc[0, ["feasible_share", "first_feasible"]]
+    assert f"| s | {share:.1%} |" in (tmp_path / "tables/feasible-share-q1.md").read_text("utf-8")
+    assert f"| s | {first:g} |" in (tmp_path / "tables/first-feasible-point-q1.md").read_text("utf-8")
+
+
+def test_each_schedule_has_its_own_tables_and_both_meet_in_the_time_to_a_target(tmp_path):
+    write_report(results := STORES["both schedules"](), tmp_path)
+    for name, schedule in [("results-q2", "batch"), ("tests-a-q2-async-at-equal-time", "async")]:
+        assert set(read_csv(tmp_path / f"tables/{name}.csv")["schedule"]) == {schedule}
+    busy = results.runs.query("problem == 'p' and strategy == 'b'").groupby("schedule")["busy_share"].mean()
+    last = (tmp_path / "tables/time-to-hardest-target-p.md").read_text("utf-8").splitlines()[-1]
+    assert last.startswith("| b | 2 |") and last.endswith(f"| {busy['batch']:.0%} | {busy['async']:.0%} |")
+
+
+def test_imported_results_without_inputs_or_times_get_a_report(tmp_path):
+    space = hedgerow.problem("direct-arylation").space()
+    rows = "".join(f"direct-arylation,{seed},{100 + n},0.01\n" for seed in (0, 1) for n in range(8))
+    (tmp_path / "theirs.csv").write_text(f"problem,seed,{','.join(space.objectives)}\n{rows}")
+    strategies = ["random", {"use": "imported", "file": str(tmp_path / "theirs.csv")}]
+    results = run(tmp_path / "store", problems=["direct-arylation"], strategies=strategies, seeds=3, budget=8)
+    first = {page["view"]: page for page in reversed(pages(write_report(results, tmp_path / "report")))}
+    assert "not started" not in notes(first["overview"]) and "theirs were made elsewhere" in notes(first["runtime"])
+    assert set(analysis.designs(results)["strategy"]) == {"random"}
+    base = next(iter(space.variables))
+    assert analysis.designs(results, best=False).groupby("strategy")[base].count().to_dict() == {
+        "random": 24,
+        "theirs": 0,
+    }
+    assert figures.front(analysis.select(results, seed=0)).data[-1]["customdata"][0][3] == "unknown"
+    assert "Mann-Whitney tests for theirs" in (tmp_path / "report/tables/results-q2.md").read_text("utf-8")
 
 
 def test_what_a_study_says_is_shown(tmp_path):

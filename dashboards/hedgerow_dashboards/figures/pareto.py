@@ -61,7 +61,10 @@ def _traces(
 ) -> Iterator[tuple[Spec, Spec]]:
     """Of rows of `analysis.fronts`, the infeasible ones first: each strategy's final points, and all that it had."""
     values, template = np.stack(frame["values"]), _hover(problem, "round {}")
-    details = _details(problem, frame["entered"].to_numpy(), values, problem.space.frame(np.stack(frame["x"])))
+    unknown = np.isnan(x := np.stack(frame["x"]))  # imported results need not have inputs
+    inputs = problem.space.frame(np.where(unknown, problem.space.bounds[0], x))
+    details = _details(problem, frame["entered"].to_numpy(), values, inputs)
+    details[unknown[:, 0], 1 + values.shape[1] :] = "unknown"
     for feasible in (False, True):
         some = frame[frame["feasible"] == feasible].reset_index()
         for label, rows in groups(some, columns=["index", "entered", "left"]):

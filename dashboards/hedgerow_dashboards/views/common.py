@@ -77,7 +77,7 @@ def strategy_cell(label: str, detail: str = "") -> Cell:
 
 def unfinished(selection: analysis.Selection) -> list[Note]:
     """Says whose runs the averages lack."""
-    if selection.grid.size == sum(case.finished.sum() for case in selection.cases):
+    if selection.planned.sum() == sum(case.finished.sum() for case in selection.cases):
         return []
     progress = analysis.progress(selection)
     lacking = progress[progress["done"] < progress["planned"]]

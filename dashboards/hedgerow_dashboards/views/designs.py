@@ -26,7 +26,7 @@ def fill(page: Page) -> None:
     page.add(Heading("Best designs", detail + " Click a point to find its row, or a row to find its point." * several))
     if frame.empty:
         reason = "was feasible" if problem.space.n_constraints else "succeeded"
-        page.add(Note(f"No evaluation of {label} {reason}, so there is no design to show.", warning=True))
+        page.add(Note(f"No evaluation of {label} with known inputs {reason}, so there is no design to show.", True))
         return
     ignored = ignored_constraints(selection).strip()
     page.add(*[Note(ignored, warning=True)] * bool(ignored), *noise_notes([problem]))

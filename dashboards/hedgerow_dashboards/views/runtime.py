@@ -6,7 +6,7 @@ from hedgerow import analysis
 from hedgerow_dashboards import figures
 from hedgerow_dashboards.page import Heading, Note, Page
 from hedgerow_dashboards.tables import Cell, Table
-from hedgerow_dashboards.text import CLOCKS, MISSING, batching_label, number
+from hedgerow_dashboards.text import CLOCKS, MISSING, batching_label, listed, number
 from hedgerow_dashboards.views import workers
 from hedgerow_dashboards.views.common import (
     choose_batch_size,
@@ -30,6 +30,10 @@ def fill(page: Page) -> None:
         workers.fill(page)
         return
     frame = analysis.runtime(page.selection)
+    if untimed := [each.label for each in page.selection.results.study.strategies if each.imported]:
+        page.add(Note(f"The runs of {listed(untimed)} were made elsewhere, so their times are not known."))
+    if frame.empty:
+        return
     setups = dict(list(frame.groupby(["hardware", "parallelism"], sort=False)))
     chosen = page.choose("setup", "Timed on", {each: "{}; {}".format(*each) for each in setups})
     frame, setup = setups[chosen], chosen if len(setups) > 1 else None

@@ -21,21 +21,20 @@ def progress(source: Source) -> pd.DataFrame:
     def per_run(column: str) -> np.ndarray:
         return np.append(tables.column("runs", column), 0)[grid]  # run -1 reads the 0
 
-    status = per_run("status")
+    status, planned = per_run("status"), selection.planned
     totals = ["fallbacks", "failed_evaluations", "beats_best"]
     piece = {
         "problem": np.array(selection.problems, object)[:, None, None, None],
         "batch_size": np.array(selection.batch_sizes, int)[:, None, None],
         "schedule": np.array(selection.schedules, object)[:, None],
         "strategy": np.array(selection.strategies, object),
-        "planned": len(selection.seeds),
+        "planned": planned.sum(axis=-1),
         **{word: (status == word).sum(axis=-1) for word in ("done", "partial", "failed")},
-        "waiting": (grid < 0).sum(axis=-1),
+        "waiting": (planned & (grid < 0)).sum(axis=-1),
         **{name: np.nansum(per_run(name).astype(float), axis=-1).astype(int) for name in totals},
     }
     frame = tidy([piece], list(piece))
-    declined = [tuple(getattr(each, key) for key in KEYS) for each in selection.results.study.declined]
-    return frame[~frame.set_index(KEYS).index.isin(declined)].reset_index(drop=True) if declined else frame
+    return frame[frame["planned"] > 0].reset_index(drop=True)
 
 
 def fallbacks(source: Source) -> pd.DataFrame:

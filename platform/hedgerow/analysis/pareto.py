@@ -100,7 +100,7 @@ def attainment(
             for strategy, runs in zip(case.strategies, case.runs):
                 rows, owners = case.tables.rows_of("evaluations", runs[runs >= 0])
                 values = (case.tables.vectors("evaluations", "f", rows, len(names)) * signs)[:, pair]
-                usable = case.tables.feasible(rows) & np.isfinite(values).all(axis=1)
+                usable = case.tables.feasible(rows)
                 sets = [values[usable & (owners == run)] for run in runs[runs >= 0]]
                 keys = case.keys | {"strategy": strategy, "seeds": len(sets)}
                 for percentile, corners in zip(percentiles, _staircases(sets, percentiles)):

@@ -16,7 +16,8 @@ def designs(source: Source, best: bool = True, top: int = 10) -> pd.DataFrame:
     """The best feasible designs of each problem over all selected runs, finished or not; or else every evaluation.
 
     The best are those that no other dominates, in the order of the first objective; with one objective, the `top`
-    ones and any that tie with them. One that several runs evaluated is listed once.
+    ones and any that tie with them. One that several runs evaluated is listed once. Imported results that lack their
+    inputs are no designs, and so never among the best.
 
     Variables, objectives, outcomes and extra metrics have a column each, in the user's names, types and directions,
     and empty for other problems. Where such a name is also one of ours, as `seed` may be, ours becomes `run.seed`.
@@ -36,9 +37,10 @@ def _of_problem(selection: Selection, best: bool, top: int) -> tuple[pd.DataFram
     tables, space = selection.tables, selection.results.problems[selection.problems[0]].space
     rows, runs = tables.rows_of("evaluations", selection.started)
     values = tables.vectors("evaluations", "f", rows, len(space.objectives))
-    counted = np.isfinite(values).all(axis=1) & tables.feasible(rows)
+    counted = tables.feasible(rows)
     if best:
-        places = np.flatnonzero(counted)
+        first_input = tables.vectors("evaluations", "x", rows[counted], len(space.variables))[:, 0]
+        places = np.flatnonzero(counted)[~np.isnan(first_input)]
         places = places[_best(values[places] * space.signs)]
         x = tables.vectors("evaluations", "x", rows[places], len(space.variables))
         places = places[~pd.DataFrame(np.hstack([x, values[places]])).duplicated().to_numpy()]
@@ -50,7 +52,11 @@ def _of_problem(selection: Selection, best: bool, top: int) -> tuple[pd.DataFram
     ours["round"] = tables.column("evaluations", "round")[rows]
     if not best:
         ours |= {"failed": tables.column("evaluations", "failed")[rows], "feasible": counted}
-    theirs = space.frame(tables.vectors("evaluations", "x", rows, len(space.variables)))
+    x = tables.vectors("evaluations", "x", rows, len(space.variables))
+    known = np.flatnonzero(~np.isnan(x[:, 0]))
+    theirs = space.frame(x[known])
+    if len(known) < len(x):
+        theirs = _with_gaps(theirs).set_axis(known).reindex(range(len(x)))
     measured = dict(zip(space.objectives, values.T))
     if space.outcomes:
         measured |= dict(zip(space.outcomes, tables.vectors("evaluations", "outcomes", rows, len(space.outcomes)).T))
@@ -76,13 +82,11 @@ def _extra_metrics(selection: Selection, rows: Indices) -> pd.DataFrame:
 
 
 def _stacked(frames: list[pd.DataFrame]) -> pd.DataFrame:
-    """Whole numbers stay whole beside the gaps that other problems leave."""
     filled = [frame for frame in frames if len(frame)] or frames[:1]
-    everywhere = set.intersection(*(set(frame) for frame in filled))
-    typed = [
-        frame.astype(
-            {name: "Int64" for name, kind in frame.dtypes.items() if kind == np.int64 and name not in everywhere}
-        )
-        for frame in filled
-    ]
-    return pd.concat(typed, ignore_index=True)
+    alike = all(frame.columns.equals(filled[0].columns) for frame in filled)
+    return pd.concat(filled if alike else map(_with_gaps, filled), ignore_index=True)
+
+
+def _with_gaps(frame: pd.DataFrame) -> pd.DataFrame:
+    """In types that keep whole numbers whole beside missing ones."""
+    return frame.astype({name: "Int64" for name, kind in frame.dtypes.items() if kind == np.int64})

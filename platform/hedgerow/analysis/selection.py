@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -127,6 +128,21 @@ class Selection:
         """Problems × batch sizes × schedules × S × N runs; -1 where none has started."""
         places = [np.flatnonzero(_among(self.tables.axes[name], some)) for name, some in self.axes.items()]
         return self.tables.grid[np.ix_(*places)]
+
+    @cached_property
+    def planned(self) -> NDArray[np.bool_]:
+        """Like `grid`: false where a strategy declined, and for the seeds that imported results lack."""
+        study, planned = self.results.study, np.ones(self.grid.shape, bool)
+        places = [{value: place for place, value in enumerate(self.axes[key])} for key in KEYS]
+        for each in study.declined:
+            if all(getattr(each, key) in axis for key, axis in zip(KEYS, places)):
+                planned[tuple(axis[getattr(each, key)] for key, axis in zip(KEYS, places))] = False
+        for info in study.strategies:
+            if info.imported and info.label in self.strategies:
+                for (p, problem), (q, size) in product(enumerate(self.problems), enumerate(self.batch_sizes)):
+                    given = [info.place(problem, size, seed) in info.imported_runs for seed in self.seeds]
+                    planned[p, q, :, self.strategies.index(info.label)] &= given
+        return planned
 
     @cached_property
     def started(self) -> Indices:

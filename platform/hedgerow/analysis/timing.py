@@ -13,9 +13,14 @@ SECONDS = ["cpu_seconds", "wall_seconds", "fit_seconds", "propose_seconds", "eva
 def runtime(source: Source) -> pd.DataFrame:
     """Mean seconds per finished run, and the mean quality that they bought.
 
-    Runs on unlike hardware, parallelism or engines never share a row.
+    Runs on unlike hardware, parallelism or engines never share a row. Imported runs were not timed here, and have none.
     """
-    groups = select(source).done.fillna(dict.fromkeys(SETUP, "unknown")).groupby([*SETUP, *KEYS], sort=False)
+    groups = (
+        select(source)
+        .done.dropna(subset="cpu_seconds")
+        .fillna(dict.fromkeys(SETUP, "unknown"))
+        .groupby([*SETUP, *KEYS], sort=False)
+    )
     return groups[[*SECONDS, "log_hv_gap", "regret"]].mean().assign(runs=groups.size()).reset_index()
 
 
