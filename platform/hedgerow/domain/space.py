@@ -11,9 +11,9 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from hedgerow.domain.constraints import Constraint, coefficients, read_constraint
 from hedgerow.domain.domain import Domain
 from hedgerow.domain.linear import Linear
-from hedgerow.domain.variables import Variable, Variables
+from hedgerow.domain.variables import Choices, Variable, Variables
 from hedgerow.errors import InputError, suggest
-from hedgerow.numerics.arrays import Array, frozen
+from hedgerow.numerics.arrays import Array, Indices, frozen
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -77,6 +77,24 @@ def _domain(variables: dict[str, Variable], known: Sequence[Constraint]) -> Doma
     return constrained(tuple(variables.items()), tuple(known))
 
 
+class _ShuffledChoices(Choices):
+    """Choices whose slices of the column lie in another order. Native numbers keep their meaning."""
+
+    order: tuple[int, ...]  # the position in `choices` of each slice
+
+    def at(self, levels: Indices) -> Array:
+        return np.take(self.order, levels).astype(float)
+
+    def level(self, native: Array) -> Indices:
+        return np.argsort(self.order)[super().level(native)]
+
+    def to_unit(self, native: Array) -> Array:
+        return super().to_unit(self.level(native).astype(float))
+
+    def to_native(self, unit: Array) -> Array:
+        return self.at(super().to_native(unit).astype(np.intp))
+
+
 # Types for the options of any pydantic model. The last two read its `variables` and `objectives`, so put those first.
 Direction = Annotated[Literal["minimize", "maximize"], BeforeValidator(_direction)]
 Objectives = Annotated[dict[str, Direction], Field(min_length=1, max_length=MAX_OBJECTIVES)]
@@ -106,7 +124,7 @@ class Space(BaseModel):
     reference: Reference = None  # in the user's units and directions; None in it leaves that objective open
     constraints: Constraints = Field((), exclude_if=lambda constraints: not constraints)
 
-    _candidates: Domain | None = None
+    _own_domain: Domain | None = None  # of candidates, or with shuffled choices
 
     if TYPE_CHECKING:  # the fields take whatever users may write
 
@@ -146,13 +164,33 @@ class Space(BaseModel):
             if not len(rows):
                 raise InputError("no candidate satisfies all the constraints on the variables; loosen one")
         space = self.model_copy()
-        space._candidates = Candidates(free.variables, distinct_rows(rows))
+        space._own_domain = Candidates(free.variables, distinct_rows(rows))
+        return space
+
+    def shuffled(self, seed: int) -> Self:
+        """This space with its choices in a random order in the unit cube, so that no method gains from their order.
+
+        Native rows mean what they did.
+        """
+        if not self.domain.categorical.any():
+            return self
+        from hedgerow.domain.candidates import Candidates
+
+        rng, variables, space = np.random.default_rng(seed), dict(self.variables), self.model_copy()
+        for name, variable in self.variables.items():
+            if isinstance(variable, Choices):
+                order = tuple(rng.permutation(variable.count).tolist())
+                variables[name] = _ShuffledChoices(choices=variable.choices, order=order)
+        if isinstance(self.domain, Candidates):  # the rows too, as the first of them wins a tie
+            space._own_domain = Candidates(list(variables.values()), rng.permutation(self.domain.rows))
+        else:
+            space._own_domain = _domain(variables, self._parsed[0])
         return space
 
     @property
     def domain(self) -> Domain:
         """Where points may lie, in the unit cube."""
-        return self._candidates or self._whole_domain
+        return self._own_domain or self._whole_domain
 
     @property
     def bounds(self) -> Array:
@@ -231,5 +269,5 @@ class Space(BaseModel):
 
     def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
         copy = self.model_validate(dict(self) | dict(update or {}))
-        copy._candidates = self._candidates
+        copy._own_domain = self._own_domain
         return copy
