@@ -1,7 +1,7 @@
 """Shifted and rotated variants of other problems, which keep their best fronts."""
 
 from functools import cache
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -59,7 +59,7 @@ class Placed(Problem):
     def evaluate(self, x: Array) -> Array:
         return self.problem.evaluate(self.original_inputs(x))
 
-    def measure(self, x: Array) -> tuple[Array, dict[str, Array]]:
+    def measure(self, x: Array) -> tuple[Array, dict[str, Any]]:
         return self.problem.measure(self.original_inputs(x))
 
     def space(self) -> Space:
@@ -70,6 +70,19 @@ class Placed(Problem):
 
     def noise_free(self) -> bool | None:
         return self.problem.noise_free()
+
+    def knows_truth(self) -> bool:
+        return self.problem.knows_truth()
+
+    def true_values(self, x: Array) -> Array:
+        return self.problem.true_values(self.original_inputs(x))
+
+    def relative_duration(self, x: Array) -> Array:
+        return self.problem.relative_duration(self.original_inputs(x))
+
+    def evaluation_identity(self) -> Any:
+        """The bounds count too, as the placement is relative to them."""
+        return self.model_copy(update={"problem": self.problem.evaluation_identity()}), self.space().bounds
 
     def evaluation_timeout(self) -> float | None:
         return self.problem.evaluation_timeout()

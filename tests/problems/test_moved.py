@@ -5,6 +5,7 @@ import pytest
 from scipy.optimize import differential_evolution
 
 import hedgerow
+from hedgerow.study.posing import simulator_key
 
 
 @pytest.mark.parametrize(("angle", "instance"), [(0, 0), (45, 1), (90, 2)])
@@ -55,3 +56,25 @@ def test_outcomes_move_along_and_other_spaces_are_refused():
     for name in ["cre24", "suzuki"]:
         with pytest.raises(hedgerow.InputError, match="only a box"):
             hedgerow.problem("moved", problem=name)
+
+
+def simulate(x):
+    return [x[0], 1 - x[0] + x[1]]
+
+
+def exact(x):
+    return [x[0], x[1]]
+
+
+def test_a_moved_function_keeps_its_truth_its_durations_and_its_evaluations():
+    def moved(high=1, instance=0, **options):
+        sizes = {"variables": {"a": [0, 1], "b": [0, high]}, "objectives": {"f": "min", "g": "min"}}
+        original = {"use": "function", "call": simulate, **sizes, **options}
+        return hedgerow.problem("moved", problem=original, instance=instance)
+
+    problem, x = moved(truth=exact, duration=np.sum), np.random.default_rng(0).random((3, 2))
+    assert (problem.knows_truth(), problem.noise_free(), moved().knows_truth()) == (True, False, False)
+    np.testing.assert_array_equal(problem.true_values(x), problem.original_inputs(x))
+    np.testing.assert_allclose(problem.relative_duration(x), problem.original_inputs(x).sum(axis=1))
+    assert simulator_key(moved(reference=[3, 3])) == simulator_key(moved())
+    assert len({simulator_key(each) for each in (moved(), moved(high=2), moved(instance=1))}) == 3

@@ -126,3 +126,11 @@ def test_the_reaction_tables(name, rows, front, scaled):
     volume = moocore.hypervolume(problem.best_front() * space.signs, ref=space.minimized_reference)
     assert volume / np.ptp(found[list(space.objectives)], axis=0).prod() == pytest.approx(scaled, abs=5e-6)
     assert ("None" in space.variables["base"].choices) == (name == "suzuki")
+
+
+def test_a_study_on_ray_reads_the_table_once_and_scores_feasible_rows(table, tmp_path):
+    problem = table(constraints=["purity >= 95"])
+    (tmp_path / "lab.csv").unlink()
+    study = {"problems": [problem], "strategies": ["random"], "initial": 2, "budget": 5, "seeds": 2}
+    runs = hedgerow.run(study, tmp_path / "store", workers=1).runs
+    assert runs.hypervolume.tolist() == pytest.approx([57 * 7.7 + 20 * 1.7] * 2)

@@ -85,7 +85,6 @@ def between(low: float, high: float, whole: bool) -> Any:
 
 
 class Adapter(MultiObjective):
-    version = 2
     twins: ClassVar[dict[str, type[Formula]]] = CONSTRAINED_TWINS
     library: ClassVar[str]
     size_arguments: ClassVar[tuple[str, str]]  # what the library calls `n_variables` and `n_objectives`
@@ -162,6 +161,9 @@ class Adapter(MultiObjective):
 
     def noise_free(self) -> bool | None:
         return True if self._library_class() else None
+
+    def evaluation_identity(self) -> Any:
+        return self.model_copy(update={"reference": None})
 
     def for_seed(self, seed: int) -> Self:
         fresh = self.model_copy()
