@@ -10,7 +10,8 @@ from hedgerow.loop.isolation import one_thread
 from hedgerow.loop.proposing import propose
 from hedgerow.plugins import registry
 
-BUILT_IN = [each.name for each in registry.registered("strategy") if each.name != "imported"]
+# Ax is too slow to join every test, and `imported` proposes nothing.
+BUILT_IN = [each.name for each in registry.registered("strategy") if each.name not in ("ax", "imported")]
 SINGLE = {"moee", "pi", "ei", "lcb", "mgfi", "eps-rs", "eps-pf", "sawei", "mace", "kg", "jes", "aegis"}  # one objective
 CRITERIA = ["ehvi", "augtch", "tmpoi", "saf"]
 QUICK = {"restarts": 2, "raw_samples": 16, "iterations": 8}  # for a BoTorch strategy

@@ -2,6 +2,7 @@ import json
 from importlib.metadata import EntryPoint
 
 import pytest
+from rig import BUILT_IN
 from support import SMALL, run, write
 
 import hedgerow
@@ -94,11 +95,7 @@ def test_every_built_in_passes():
         "catalyst": {"criterion": "ehvi"},
         "pymoo": {"algorithm": "pymoo.algorithms.moo.sms:SMSEMOA"},
     }
-    strategies = [
-        {"use": entry.name, **needed.get(entry.name, {})}
-        for entry in registry.registered("strategy")
-        if entry.name != "imported"
-    ]
+    strategies = [{"use": name, **needed.get(name, {})} for name in BUILT_IN]
     adapters = {"function", "pymoo", "botorch"}
     needed = {"moved": {"problem": "zdt1", "angle": 30}}
     problems = [

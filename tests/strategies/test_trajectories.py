@@ -21,7 +21,7 @@ from rig import BUILT_IN, SINGLE, brief, one_round
 from hedgerow import GpModel, Space, Strategy
 
 RECORD = Path(__file__).with_name("trajectories.json")
-ADAPTERS = {"optuna", "pymoo", "ax"}  # their libraries decide
+ADAPTERS = {"optuna", "pymoo"}  # their libraries decide
 NAMES = [name for name in BUILT_IN if name not in ADAPTERS]
 
 # Rows told, rows pending and batch size. The second fit has only its warm start; the third gets fresh starts too.

@@ -8,18 +8,13 @@ from pydantic import Field, model_validator
 
 from hedgerow import Code, Context, Proposal, Setting, Strategy
 
-_REQUIRES = (
-    "pymoo.algorithms.moo.nsga2",
-    "hedgerow_strategies.adapters.pymoo_replay",
-    "hedgerow.numerics.fronts.pareto",
-)
-
 
 class Nsga2(Strategy):
     """pymoo's NSGA-II with its default operators. Each batch is one generation's offspring."""
 
     version = 2
-    requires = _REQUIRES
+    supports = frozenset({"constraints"})
+    requires = ("hedgerow_strategies.adapters.breeding",)
 
     population: int | None = Field(
         None, ge=2, le=100_000, description="Default: the initial design's size (our choice)"
@@ -27,31 +22,23 @@ class Nsga2(Strategy):
 
     def propose(self, context: Context) -> Proposal:
         """The state names the surviving observations, and all newer ones compete with them, whoever proposed them."""
-        from pymoo.algorithms.moo.nsga2 import NSGA2
-        from pymoo.core.population import Population
-
-        from hedgerow_strategies.adapters.pymoo_replay import UnitCube
+        from hedgerow_strategies.adapters.breeding import generation
 
         state = context.state or {"size": self.population or len(context.x), "survivors": [], "seen": 0}
         rows = np.array([*state["survivors"], *range(state["seen"], len(context.x))])
         rows = rows[np.lexsort(context.x[rows].T)]  # so that the order of the observations changes nothing
-        problem = UnitCube(context.n_variables, context.n_objectives)
-        algorithm = NSGA2(pop_size=state["size"], n_offsprings=context.q)
-        algorithm.setup(problem, seed=int(context.rng.integers(2**31)))
-        rivals = Population.new(X=context.x[rows], F=context.y[rows], row=rows)
-        algorithm.pop = algorithm.survival.do(
-            problem, rivals, n_survive=state["size"], random_state=algorithm.random_state
-        )
-        algorithm.is_initialized = True
-        offspring = algorithm.ask()
-        points = context.fill(context.x[:0] if offspring is None else offspring.get("X"))
-        return Proposal(points, state=state | {"survivors": algorithm.pop.get("row"), "seen": len(context.x)})
+        survivors, offspring = generation(context, rows, state["size"])
+        return Proposal(context.fill(offspring), state=state | {"survivors": survivors, "seen": len(context.x)})
 
 
 class Pymoo(Strategy):
     """Any pymoo algorithm that can be asked and told. Its generations are handed out batch by batch."""
 
-    requires = (*_REQUIRES, "hedgerow.numerics.search.lbfgs")
+    requires = (
+        "hedgerow_strategies.adapters.pymoo_replay",
+        "hedgerow.numerics.nondominated",
+        "hedgerow.numerics.minimize_each",
+    )
 
     algorithm: Code = Field(
         cast(Code, "pymoo.algorithms.moo.nsga2:NSGA2"),
@@ -81,9 +68,14 @@ class Pymoo(Strategy):
     def decline(self, setting: Setting) -> str | None:
         from hedgerow_strategies.adapters.pymoo_replay import rehearse
 
-        return rehearse(self, setting)
+        return rehearse(self._recipe(), setting)
 
     def propose(self, context: Context) -> Proposal:
         from hedgerow_strategies.adapters.pymoo_replay import next_batch
 
-        return next_batch(self, context)
+        return next_batch(self._recipe(), context)
+
+    def _recipe(self) -> Any:
+        from hedgerow_strategies.adapters.pymoo_replay import Recipe
+
+        return Recipe(self.name, self.algorithm, self.options, self.population, self.generations)

@@ -4,13 +4,14 @@ import hashlib
 import importlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from types import SimpleNamespace
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import BeforeValidator, Field, model_validator
 
-from hedgerow import Array, Code, Context, Proposal, Setting, Strategy, output_scale
+from hedgerow import Array, Code, Context, Domain, Proposal, Setting, Strategy
+from hedgerow_strategies.adapters import optuna_internals
+from hedgerow_strategies.adapters.translation import Told, legal_batch, listed_levels
 
 _SHORT_NAMES = {
     "gp": "GPSampler",
@@ -20,8 +21,6 @@ _SHORT_NAMES = {
     "qmc": "QMCSampler",
     "random": "RandomSampler",
 }
-_GP_PARAMETERS = ("inverse_squared_lengthscales", "kernel_scale", "noise_var")
-_GP_CHUNK = 32  # points scored at once; each takes 2 kB per objective and box of the front's decomposition
 
 
 def _short_name(name: Any) -> Any:
@@ -37,6 +36,7 @@ class Optuna(Strategy):
     """Any Optuna sampler. The earlier points of a batch are running trials to it."""
 
     version = 2
+    supports = frozenset({"constraints"})
     requires = ("optuna",)
     extra = "optuna"
 
@@ -54,8 +54,7 @@ class Optuna(Strategy):
     def prepare(self) -> None:
         super().prepare()
         if isinstance(self._seeded(0), _samplers().GPSampler):
-            for module in ("acqf", "gp", "optim_mixed"):
-                importlib.import_module(f"optuna._gp.{module}")
+            optuna_internals.load_gp()
 
     def decline(self, setting: Setting) -> str | None:
         try:
@@ -77,7 +76,7 @@ class Optuna(Strategy):
             sampler = self._seeded(int(context.run_rng().integers(2**31)))
         state = context.state or _first_state(sampler, context.x)
         storage = optuna.storages.InMemoryStorage()
-        space = {f"x{j}": optuna.distributions.FloatDistribution(0, 1) for j in range(1, context.n_variables + 1)}
+        parameters = _Parameters(context.domain)
         with _quiet():
             study = optuna.create_study(
                 directions=["minimize"] * context.n_objectives, sampler=sampler, storage=storage, study_name="run"
@@ -85,22 +84,19 @@ class Optuna(Strategy):
         study_id = storage.get_study_id_from_name("run")
         for key, note in state["study"].items():
             storage.set_study_system_attr(study_id, key, note)
-        study.add_trials(_trials(context, space, state["trials"]))
+        study.add_trials(_trials(context, parameters, dict(state["trials"])))
         if is_gp := isinstance(sampler, _samplers().GPSampler):
-            _adapt_gp(sampler, state["kernels"])
-        numbers = [study.ask(space).number for _ in range(context.q)]
+            optuna_internals.restore_warm_starts(sampler, state)
+            optuna_internals.score_in_chunks(sampler)
+        numbers = [study.ask(parameters.distributions).number for _ in range(context.q)]
         asked = study.get_trials(deepcopy=False)[numbers[0] :]
-        points = [[trial.params[name] for name in space] for trial in asked]
+        points = legal_batch(np.array([parameters.point(trial.params) for trial in asked]), context)
         notes = [{k: v for k, v in trial.system_attrs.items() if "relative_params" not in k} for trial in asked]
-        fitted = (is_gp and sampler._gprs_cache_list) or []
-        return Proposal(
-            np.array(points),
-            state={
-                "study": storage.get_study_system_attrs(study_id),
-                "trials": state["trials"] + [[_key(point), note] for point, note in zip(points, notes) if note],
-                "kernels": [[getattr(gp, name).tolist() for name in _GP_PARAMETERS] for gp in fitted],
-            },
-        )
+        state = {
+            "study": storage.get_study_system_attrs(study_id),
+            "trials": state["trials"] + [[_key(point), note] for point, note in zip(points, notes) if note],
+        }
+        return Proposal(points, state=state | (optuna_internals.warm_starts(sampler) if is_gp else {}))
 
     def _seeded(self, seed: int) -> Any:
         build: Callable[..., Any] = (
@@ -134,46 +130,51 @@ def _key(point: Any) -> str:
 def _first_state(sampler: Any, design: Array) -> dict[str, Any]:
     """A genetic sampler ignores trials of no generation, so the initial design joins its first."""
     genetic = isinstance(sampler, _samplers().BaseGASampler)
-    trials = [[_key(point), {sampler._get_generation_key(): 0}] for point in design] if genetic else []
-    return {"study": {}, "trials": trials, "kernels": []}
+    trials = [[_key(point), {optuna_internals.generation_key(sampler): 0}] for point in design] if genetic else []
+    return {"study": {}, "trials": trials}
 
 
-def _trials(context: Context, space: dict[str, Any], notes: list[tuple[str, dict[str, Any]]]) -> Iterator[Any]:
+class _Parameters:
+    """Optuna's form of the variables: a share of the range, the number of a level, or that of a choice."""
+
+    def __init__(self, domain: Domain) -> None:
+        from optuna.distributions import CategoricalDistribution, FloatDistribution, IntDistribution
+
+        self._levels = listed_levels(domain)
+        self.distributions: dict[str, Any] = {f"x{j + 1}": FloatDistribution(0, 1) for j in range(domain.n_variables)}
+        for j, levels in self._levels.items():
+            self.distributions[f"x{j + 1}"] = (
+                CategoricalDistribution(range(len(levels)))
+                if domain.categorical[j]
+                else IntDistribution(0, len(levels) - 1)
+            )
+
+    def of(self, point: Array) -> dict[str, float]:
+        numbers = point.clip(0, 1).tolist()
+        for j, levels in self._levels.items():
+            numbers[j] = int(np.abs(levels - point[j]).argmin())
+        return dict(zip(self.distributions, numbers))
+
+    def point(self, parameters: dict[str, Any]) -> list[float]:
+        numbers = [parameters[name] for name in self.distributions]
+        return [self._levels[j][number] if j in self._levels else number for j, number in enumerate(numbers)]
+
+
+def _trials(context: Context, parameters: _Parameters, notes: dict[str, dict[str, Any]]) -> Iterator[Any]:
     """Observations come first, so that their numbers never change. Failed points get the worst values seen."""
     from optuna.trial import TrialState, create_trial
 
-    by_key = dict(notes)
-    standard = (context.y - context.y.mean(axis=0)) / output_scale(context.y)  # TPE's reference point is a multiple
-    worst = standard.max(axis=0).tolist()
-    rows = [(x, y.tolist(), by_key.get(_key(x))) for x, y in zip(context.x, standard)]
-    rows += [(x, worst, None) for x in context.failed] + [(x, None, by_key.get(_key(x))) for x in context.pending]
-    for point, values, note in rows:
-        yield create_trial(
-            state=TrialState.RUNNING if values is None else TrialState.COMPLETE,
-            params=dict(zip(space, point.tolist())),
-            distributions=space,
-            values=values,
-            system_attrs=note,
-        )
+    def trial(point: Array, note: dict[str, Any] | None, **result: Any) -> Any:
+        place = {"params": parameters.of(point), "distributions": parameters.distributions}
+        return create_trial(**place, system_attrs=dict(note or {}), **result)
 
+    def result(values: Array, violations: Array) -> dict[str, Any]:
+        return {"values": values.tolist(), "constraints": {str(k): each for k, each in enumerate(violations.tolist())}}
 
-def _adapt_gp(sampler: Any, kernels: list[list[Any]]) -> None:
-    """Give GPSampler the warm start that it would have kept in memory, and let it score its samples in chunks."""
-    import torch
-
-    sampler._gprs_cache_list = [
-        SimpleNamespace(**{name: torch.tensor(value, dtype=torch.float64) for name, value in zip(_GP_PARAMETERS, gp)})
-        for gp in kernels
-    ] or None
-    optimize = sampler._optimize_acqf
-
-    def in_chunks(acquisition: Any, starts: Any) -> Any:
-        score = acquisition.eval_acqf_no_grad
-        acquisition.eval_acqf_no_grad = lambda x: (
-            score(x)
-            if x.ndim == 1
-            else np.concatenate([score(x[i : i + _GP_CHUNK]) for i in range(0, len(x), _GP_CHUNK)])
-        )
-        return optimize(acquisition, starts)
-
-    sampler._optimize_acqf = in_chunks
+    told = Told.of(context)
+    for point, values, violations in zip(told.x, told.y, told.violations):
+        yield trial(point, notes.get(_key(point)), **result(values, violations))
+    for point in context.failed if len(told.x) else []:
+        yield trial(point, None, **result(told.y.max(axis=0), told.violations.max(axis=0)))
+    for point in context.pending:
+        yield trial(point, notes.get(_key(point)), state=TrialState.RUNNING)

@@ -8,9 +8,10 @@ import copy
 import hashlib
 import inspect
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass
+from typing import Any
 from unittest.mock import patch
 
 import numpy as np
@@ -20,45 +21,53 @@ from pymoo.core.termination import NoTermination
 from pymoo.termination.max_gen import MaximumGenerationTermination
 from scipy.spatial import KDTree
 
-from hedgerow import Array, Context, Proposal, Setting, numerics
+from hedgerow import Array, Context, Domain, Proposal, Setting, numerics
 from hedgerow_strategies.shared.directions import riesz_weights
-from hedgerow_strategies.shared.selection import unseen
-
-if TYPE_CHECKING:
-    from hedgerow_strategies.adapters.evolutionary import Pymoo
 
 ASK = 0  # any other step n tells the oldest open generation, from the first n observations
-_SAME_POINT = 1e-9
-_KEPT = 16
-_live: dict[Any, "Replay"] = {}  # only saves replaying, whose cost would grow with every round
+_KEPT = 16  # algorithms in `_live`
+_live: dict[Any, "ReplayedAlgorithm"] = {}  # only saves replaying, whose cost would grow with every round
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """The options of the strategy `pymoo`, and its name."""
+
+    name: str
+    algorithm: Callable[..., Any]
+    options: dict[str, Any]
+    population: int | None
+    generations: int | None
 
 
 class UnitCube(Problem):
     """Answers from `observations`, which are set only while a generation is being told."""
 
-    def __init__(self, n_variables: int, n_objectives: int) -> None:
-        super().__init__(n_var=n_variables, n_obj=n_objectives, xl=0.0, xu=1.0)
+    def __init__(self, domain: Domain, n_objectives: int) -> None:
+        super().__init__(n_var=domain.n_variables, n_obj=n_objectives, xl=0.0, xu=1.0)
+        self.domain = domain
         self.observations: tuple[Array, Array] | None = None
 
     def _evaluate(self, x: Array, out: dict[str, Any], *args: Any, **kwargs: Any) -> None:
-        """A point that failed, or that a portfolio passed over, gets the worst values seen."""
+        """A point stands for its projection. One that failed, or that a portfolio left out, gets the worst values."""
         if self.observations is None:
             raise RuntimeError("it evaluates points by itself instead of asking for them")
         inputs, values = self.observations
-        rows = KDTree(inputs).query(x.clip(0, 1), distance_upper_bound=_SAME_POINT)[1]
-        out["F"] = np.vstack([values, values.max(axis=0)])[rows]
+        points = self.domain.project(x)
+        nearest = values[KDTree(inputs).query(points)[1]]
+        out["F"] = np.where(self.domain.is_new(points, inputs)[:, None], values.max(axis=0), nearest)
 
 
-class Replay:
+class ReplayedAlgorithm:
     """An algorithm whose first generation begins with the best of the initial design, x (n × d) and y (n × M)."""
 
-    def __init__(self, spec: "Pymoo", population: int, x: Array, y: Array, seed: int) -> None:
+    def __init__(self, recipe: Recipe, domain: Domain, population: int, x: Array, y: Array, seed: int) -> None:
         self.steps: list[int] = []
         self.open: deque[tuple[Any, int]] = deque()  # generations not yet told, each with its end in `asked`
-        self._seed, self._problem = seed, UnitCube(x.shape[1], y.shape[1])
-        ending = MaximumGenerationTermination(spec.generations) if spec.generations else NoTermination()
+        self._seed, self._problem = seed, UnitCube(domain, y.shape[1])
+        ending = MaximumGenerationTermination(recipe.generations) if recipe.generations else NoTermination()
         with self._seeded():
-            self.algorithm = _build(spec, population, y.shape[1])
+            self.algorithm = _build(recipe, population, y.shape[1])
             self.algorithm.setup(self._problem, seed=seed, termination=ending)
             first = self.algorithm.ask()
         best = x[np.sort(numerics.rank_and_crowd(y, len(first))[0])]
@@ -97,29 +106,37 @@ class Replay:
             np.random.mtrand.set_bit_generator(outside)
 
 
-def next_batch(spec: "Pymoo", context: Context) -> Proposal:
+def next_batch(recipe: Recipe, context: Context) -> Proposal:
     """Tell the generations that are finished, ask until q points are waiting, and hand those out."""
     state = context.state or {
         "initial": len(context.x),
-        "population": _population(spec, len(context.x), context.q),
+        "population": _population(recipe, len(context.x), context.q),
         "steps": [],
         "handed": 0,
     }
     initial, population, handed = state["initial"], state["population"], state["handed"]
     seed = int(context.run_rng().integers(1, 2**31))  # cma takes 0 to mean the clock
+    settings = repr([recipe.options, recipe.generations, population, initial, seed, context.domain.variables])
 
     def key(steps: list[int]) -> Any:
         told = max([initial, *steps])
         data = hashlib.sha256(context.x[:told].tobytes() + context.y[:told].tobytes()).digest()
-        return spec.algorithm, repr([spec.options, spec.generations, population, initial, seed]), data, *steps
+        return recipe.algorithm, settings, data, *steps
 
     replay = _live.pop(key(state["steps"]), None)
-    replay = replay or Replay(spec, population, context.x[:initial], context.y[:initial], seed)
+    replay = replay or ReplayedAlgorithm(
+        recipe, context.domain, population, context.x[:initial], context.y[:initial], seed
+    )
     for step in state["steps"][len(replay.steps) :]:
         replay.step(step, context.x, context.y)
     if handed and not np.array_equal(replay.asked[handed - 1 : handed], state["last"]):
-        raise RuntimeError(f"{spec.name} cannot resume: with the same seed and values it asks for other points")
-    while replay.open and replay.open[0][1] <= handed and unseen(_inputs(replay.open[0][0]), context.pending).all():
+        raise RuntimeError(f"{recipe.name} cannot resume: with the same seed and values it asks for other points")
+
+    def is_finished(infills: Any, end: int) -> bool:
+        domain = context.domain
+        return end <= handed and bool(domain.is_new(domain.project(_inputs(infills)), context.pending).all())
+
+    while replay.open and is_finished(*replay.open[0]):
         replay.step(len(context.x), context.x, context.y)
     for _ in range(context.q):
         if len(replay.asked) < handed + context.q and replay.can_ask():
@@ -133,10 +150,10 @@ def next_batch(spec: "Pymoo", context: Context) -> Proposal:
     return Proposal(context.fill(points), state=state)
 
 
-def rehearse(spec: "Pymoo", setting: Setting) -> str | None:
+def rehearse(recipe: Recipe, setting: Setting) -> str | None:
     """Why the algorithm cannot run in that setting, judged by two short runs on made-up values."""
     try:
-        replay, again = _rehearsal(spec, setting), _rehearsal(spec, setting)
+        replay, again = _rehearsal(recipe, setting), _rehearsal(recipe, setting)
     except Exception as error:
         return f"pymoo cannot run it here: {type(error).__name__}: {error}"
     if setting.n_objectives > 1 and type(replay.algorithm).__module__.startswith("pymoo.algorithms.soo"):
@@ -148,20 +165,22 @@ def rehearse(spec: "Pymoo", setting: Setting) -> str | None:
     return None
 
 
-def _rehearsal(spec: "Pymoo", setting: Setting) -> Replay:
+def _rehearsal(recipe: Recipe, setting: Setting) -> ReplayedAlgorithm:
     rng = np.random.default_rng(0)
     design, weights = rng.random((20, setting.n_variables)), rng.random((setting.n_variables, setting.n_objectives))
-    population = _population(spec, len(design), setting.batch_size)
-    replay = Replay(spec, population, design, np.cos(3 * design) @ weights, seed=1)
+    population = _population(recipe, len(design), setting.batch_size)
+    replay = ReplayedAlgorithm(
+        recipe, Domain.box(setting.n_variables), population, design, np.cos(3 * design) @ weights, seed=1
+    )
     for _ in range(10):
         x = np.vstack([design, replay.asked])
         replay.step(len(x) if replay.open else ASK, x, np.cos(3 * x) @ weights)
     return replay
 
 
-def _population(spec: "Pymoo", initial: int, q: int) -> int:
+def _population(recipe: Recipe, initial: int, q: int) -> int:
     """By default whole batches, so that generations end where batches do."""
-    return spec.population or max(initial - initial % q, q)
+    return recipe.population or max(initial - initial % q, q)
 
 
 def _inputs(infills: Any) -> Array:
@@ -169,12 +188,12 @@ def _inputs(infills: Any) -> Array:
     return np.atleast_2d(infills.get("X")).clip(0, 1)
 
 
-def _build(spec: "Pymoo", population: int, n_objectives: int) -> Algorithm:
-    options = {key: np.array(value) if isinstance(value, list) else value for key, value in spec.options.items()}
-    accepted = inspect.signature(spec.algorithm).parameters
+def _build(recipe: Recipe, population: int, n_objectives: int) -> Algorithm:
+    options = {key: np.array(value) if isinstance(value, list) else value for key, value in recipe.options.items()}
+    accepted = inspect.signature(recipe.algorithm).parameters
     if "ref_dirs" in accepted:
         options.setdefault("ref_dirs", riesz_weights(population, n_objectives).copy())
     elif "pop_size" in accepted:
         options.setdefault("pop_size", population)
     # Default operators are shared between instances, and some of them keep state.
-    return copy.deepcopy(spec.algorithm(**options))
+    return copy.deepcopy(recipe.algorithm(**options))

@@ -43,9 +43,9 @@ class QMojes(OnBoxes):
         *BotorchStrategy.requires,
         "hedgerow_strategies.botorch.fused.entropy",
         "hedgerow_strategies.botorch.fused.optima",
-        "hedgerow.numerics.search.genetic",
-        "hedgerow.numerics.gp.paths",
-        "hedgerow.numerics.region",
+        "hedgerow.numerics.nsga2",
+        "hedgerow.numerics.Paths",
+        "hedgerow.numerics.Region",
     )
 
     fronts: int = Field(8, ge=1, le=64, description="Pareto fronts sampled from the posterior (our choice)")

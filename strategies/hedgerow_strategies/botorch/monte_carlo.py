@@ -33,7 +33,7 @@ class OnBoxes(MultiObjective):
 
 
 class _Sampled(BotorchStrategy):
-    requires = (*BotorchStrategy.requires, "hedgerow_strategies.botorch.fused.improvement", "hedgerow.numerics.region")
+    requires = (*BotorchStrategy.requires, "hedgerow_strategies.botorch.fused.improvement", "hedgerow.numerics.Region")
 
     samples: int = Field(128, ge=1, le=4096, description="Quasi-Monte Carlo samples of the posterior")
 

@@ -11,8 +11,9 @@ import numpy as np
 from pydantic import Field
 
 from hedgerow import Array, Context, Criterion, Model, Score, Setting, Strategy, numerics, resolve_count
-from hedgerow_strategies.catalysts.scalarization import observed_range, scheduled_weights
+from hedgerow_strategies.catalysts.scalarization import scheduled_weights
 from hedgerow_strategies.catalysts.stationarity import Stationarity
+from hedgerow_strategies.shared.scaled import observed_range
 
 _FLAT = 1e-12  # shorter gradients of the normalised objectives are rounding errors
 _DAMPING = 0.1  # SLSQP's first step is as long as the gradient, and at full length it jumps over narrow optima
@@ -21,7 +22,7 @@ _DAMPING = 0.1  # SLSQP's first step is as long as the gradient, and at full len
 class Catalyst(Strategy):
     """A criterion, traded against the distance of the surrogate's mean from Pareto stationarity."""
 
-    requires = ("hedgerow.numerics.designs", "hedgerow.numerics.search.slsqp")
+    requires = ("hedgerow.numerics.sobol", "hedgerow.numerics.minimize_each_constrained")
 
     criterion: Criterion = Field(cast(Criterion, "ehvi"), description="Its surrogate and search settings are used")
     weights: Literal["mgda", "predefined"] = Field(
@@ -50,7 +51,7 @@ class Catalyst(Strategy):
             return context.rng.random(d)
         pool, scores = np.vstack([pool, peak]), np.append(scores, top)
         weights = scheduled_weights(model, context) if self.weights == "predefined" else None
-        stationarity = Stationarity(model, observed_range(model), weights)
+        stationarity = Stationarity(model, observed_range(model.y), weights)
         lengths = stationarity.values(pool)
         shortfall = Shortfall(score, top, criterion.log_scale)
         shortfalls = shortfall.of_scores(scores)

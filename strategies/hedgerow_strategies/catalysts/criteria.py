@@ -5,10 +5,11 @@ from typing import Literal
 
 from pydantic import Field
 
-from hedgerow import Array, Context, Criterion, Model, Score, Setting, numerics
-from hedgerow_strategies.catalysts.scalarization import observed_range, scheduled_weights
+from hedgerow import Array, Context, Criterion, Model, Score, Setting, inferred_reference, numerics
+from hedgerow_strategies.catalysts.scalarization import scheduled_weights
+from hedgerow_strategies.shared.scaled import observed_range
 
-_FORMULAS = (*Criterion.requires, "hedgerow.numerics.fronts.pareto", "hedgerow_strategies.catalysts.formulas")
+_FORMULAS = (*Criterion.requires, "hedgerow.numerics.nondominated", "hedgerow_strategies.catalysts.formulas")
 
 
 def _front(model: Model) -> Array:
@@ -19,7 +20,7 @@ class Ehvi(Criterion):
     """Analytic expected hypervolume improvement, searched on a log scale."""
 
     log_scale = True
-    requires = (*Criterion.requires, "hedgerow.numerics.fronts.expected_hypervolume")
+    requires = (*Criterion.requires, "hedgerow.numerics.LogExpectedHypervolume")
 
     reference: Literal["problem", "observed"] = Field(
         "problem",
@@ -34,7 +35,7 @@ class Ehvi(Criterion):
     def score(self, model: Model, context: Context) -> Score:
         reference = context.reference if self.reference == "problem" else None
         if reference is None:
-            reference = model.y.max(axis=0) + 0.1 * observed_range(model)
+            reference = inferred_reference(model.y)
         return Score.of_slopes(model, numerics.LogExpectedHypervolume(numerics.Region(model.y, reference)))
 
 
@@ -42,7 +43,7 @@ class AugTch(Criterion):
     """Expected improvement of an augmented Tchebycheff function, whose weights change with every point."""
 
     log_scale = True
-    requires = (*_FORMULAS, "hedgerow.numerics.designs")
+    requires = (*_FORMULAS, "hedgerow.numerics.sobol")
 
     augmentation: float = Field(0.05, ge=0, le=1, description="The weight of the sum beside the maximum (our choice)")
     samples: int = Field(128, ge=1, le=65_536, description="Quasi-random samples, fixed for the run (our choice)")
@@ -54,7 +55,7 @@ class AugTch(Criterion):
 
         uniform = numerics.sobol(self.samples, context.n_objectives, context.run_rng())
         normals = ndtri(uniform.T.clip(1e-10, 1 - 1e-10)).copy()
-        ideal, weights = model.y.min(axis=0), scheduled_weights(model, context) / observed_range(model)
+        ideal, weights = model.y.min(axis=0), scheduled_weights(model, context) / observed_range(model.y)
         terms = weights * (model.y - ideal)
         best = (terms.max(axis=1) + self.augmentation * terms.sum(axis=1)).min()
         return Score.of_slopes(
@@ -86,7 +87,7 @@ class Saf(Criterion):
     def score(self, model: Model, context: Context) -> Score:
         from hedgerow_strategies.catalysts.formulas import attainment_distance
 
-        front, rates = _front(model), 1 / observed_range(model)
+        front, rates = _front(model), 1 / observed_range(model.y)
 
         def with_gradients(points: Array) -> tuple[Array, Array]:
             mean, gradient = model.mean_gradient(points)

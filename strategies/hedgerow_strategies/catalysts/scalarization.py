@@ -1,4 +1,4 @@
-"""What the criteria and the catalysts share: objectives scaled by their range, and a coarse set of weights."""
+"""What the criteria and the catalysts share: a coarse set of weights."""
 
 from functools import cache
 from itertools import combinations_with_replacement, count
@@ -7,11 +7,6 @@ from math import comb
 import numpy as np
 
 from hedgerow import Array, Context, Model
-
-
-def observed_range(model: Model) -> Array:
-    """The M ranges of the model's data. The model's own scale stands in for that of a constant objective."""
-    return np.maximum(np.ptp(model.y, axis=0), model.scale())
 
 
 @cache

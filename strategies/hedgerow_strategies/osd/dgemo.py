@@ -9,7 +9,7 @@ from hedgerow import Array, Context, Model, ModelBased, Proposal, Setting, numer
 from hedgerow_strategies.shared.scaled import Scaled
 
 if TYPE_CHECKING:
-    from hedgerow_strategies.osd.performance_buffer import Buffer
+    from hedgerow_strategies.osd.performance_buffer import PerformanceBuffer
 
 _REACH = 0.3  # how far a target lies, as a share of its start's distance from the origin
 _SHIFT_OCTAVES = 10  # starts are shifted by 2^−t, with t uniform up to this
@@ -19,10 +19,10 @@ class Dgemo(ModelBased):
     """Diversity-guided efficient multi-objective optimisation, for two or three objectives."""
 
     requires = (
-        "hedgerow.numerics.designs",
-        "hedgerow.numerics.search.lbfgs",
-        "hedgerow.numerics.fronts.pareto",
-        "hedgerow.numerics.region",
+        "hedgerow.numerics.sobol",
+        "hedgerow.numerics.minimize_each",
+        "hedgerow.numerics.nondominated",
+        "hedgerow.numerics.Region",
         "hedgerow_strategies.osd.front_estimation",
         "hedgerow_strategies.osd.performance_buffer",
         "hedgerow_strategies.shared.selection",
@@ -41,13 +41,13 @@ class Dgemo(ModelBased):
         return None
 
     def propose(self, context: Context) -> Proposal:
-        from hedgerow_strategies.shared.selection import diverse_batch, unseen
+        from hedgerow_strategies.shared.selection import diverse_batch
 
         fitted = context.surrogate(self.surrogate)
         model = Scaled(fitted, fitted.y.mean(axis=0), fitted.scale())
         buffer = self.discover(model, context)
         rows, labels = buffer.offers()
-        if unseen(buffer.x[rows], model.x).sum() < context.q:
+        if context.domain.is_new(buffer.x[rows], model.x).sum() < context.q:
             context.fallback("too few cells: chose from the whole buffer")
             rows, labels = np.arange(len(buffer.x)), buffer.patch
 
@@ -56,22 +56,24 @@ class Dgemo(ModelBased):
 
         return diverse_batch(context, model, buffer.x[rows], buffer.values[rows], labels, any_one)
 
-    def discover(self, model: Model, context: Context) -> "Buffer":
+    def discover(self, model: Model, context: Context) -> "PerformanceBuffer":
         """A buffer filled with patches of the Pareto set of the model's means."""
         from hedgerow_strategies.osd.front_estimation import patches
-        from hedgerow_strategies.osd.performance_buffer import Buffer
+        from hedgerow_strategies.osd.performance_buffer import PerformanceBuffer
 
         rng, size = context.rng, self.population
         first = context.x[numerics.rank_and_crowd(context.y, size)[0]]
-        first = np.vstack([first, numerics.latin_hypercube(size - len(first), context.n_variables, rng)])
-        buffer = Buffer(first, model.mean(first))
+        first = np.vstack([first, context.domain.design("lhs", size - len(first), rng)])
+        buffer = PerformanceBuffer(first, model.mean(first))
         for generation in range(self.generations):
-            shifts = _unit(rng.standard_normal(first.shape)) * 2 ** -rng.uniform(0, _SHIFT_OCTAVES, (size, 1))
+            shifts = _unit(rng.standard_normal((size, context.n_variables))) * 2 ** -rng.uniform(
+                0, _SHIFT_OCTAVES, (size, 1)
+            )
             starts = (buffer.draw(size, rng) + shifts).clip(0, 1)
             values = model.mean(starts)
             buffer.lower_origin(values)
             optima = _approach(model, starts, targets(values, buffer.origin))
-            x = np.concatenate(patches(model, optima, self.patch_size - 1, rng))
+            x = context.domain.project(np.concatenate(patches(model, optima, self.patch_size - 1, rng)))
             patch = 1 + generation * size + np.arange(size).repeat(self.patch_size)
             new = np.ones(len(x), dtype=bool)  # a patch without directions is one point
             new[1:] = (x[1:] != x[:-1]).any(axis=1)

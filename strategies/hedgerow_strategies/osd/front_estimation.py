@@ -5,9 +5,9 @@ that are not at a bound. That stays true along every (α′, v) with Σα′ = 0
 """
 
 import numpy as np
-from scipy.optimize import nnls
 
 from hedgerow import Array, Model
+from hedgerow_strategies.shared.gradients import mgda_weights
 
 _AT_BOUND = 1e-8
 _STEP = 1e-4  # of the central differences that give H
@@ -32,7 +32,7 @@ def tangents(model: Model, points: Array) -> Array:
     free = (points > _AT_BOUND) & (points < 1 - _AT_BOUND)
     jacobians = model.mean_gradient(points)[1] * free[:, None]
     k, m, d = jacobians.shape
-    weights = np.array([_balancing_weights(jacobian) for jacobian in jacobians])
+    weights = mgda_weights(jacobians)
     hessians = np.empty((k, d, d))
     for j, step in enumerate(_STEP * np.eye(d)):
         above, below = np.split(model.mean_gradient(np.vstack([points + step, points - step]))[1], 2)
@@ -45,10 +45,3 @@ def tangents(model: Model, points: Array) -> Array:
     rows[:, : 1 + d] *= (strengths <= 1e-14 * strengths[:, :1])[..., None]  # leaves the null space
     _, strengths, rows = np.linalg.svd(rows[..., m:], full_matrices=False)
     return (rows * (strengths > 1e-8)[..., None] * free[:, None])[:, : m - 1]
-
-
-def _balancing_weights(jacobian: Array) -> Array:
-    """The α of the simplex that minimises ‖Jᵀα‖. Minimising ‖Jᵀa‖² + (Σa − 1)² over a ≥ 0 gives a multiple of it."""
-    matrix = np.vstack([np.ones(len(jacobian)), jacobian.T / (np.abs(jacobian).max() or 1)])
-    multiple = nnls(matrix, np.eye(1, len(matrix))[0], maxiter=100 * len(jacobian))[0]
-    return multiple / multiple.sum()

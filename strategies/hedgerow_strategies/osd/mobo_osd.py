@@ -6,9 +6,9 @@ from functools import partial
 import numpy as np
 from pydantic import Field
 
-from hedgerow import Array, Context, Model, ModelBased, Proposal, Setting, numerics
+from hedgerow import Array, Context, Domain, Model, ModelBased, Proposal, Setting, numerics
 from hedgerow_strategies.shared.directions import riesz_weights
-from hedgerow_strategies.shared.scaled import Scaled
+from hedgerow_strategies.shared.scaled import Scaled, observed_range
 
 _PIECE = 200  # the most SLSQP starts in one task; smaller pieces waste time on tasks and on calls of the model
 
@@ -17,10 +17,10 @@ class MoboOsd(ModelBased):
     """Multi-objective Bayesian optimisation along orthogonal search directions, with Pareto front estimation."""
 
     requires = (
-        "hedgerow.numerics.search.slsqp",
-        "hedgerow.numerics.search.lbfgs",
-        "hedgerow.numerics.region",
-        "hedgerow.numerics.fronts.pareto",
+        "hedgerow.numerics.minimize_each_constrained",
+        "hedgerow.numerics.minimize_each",
+        "hedgerow.numerics.Region",
+        "hedgerow.numerics.nondominated",
         "hedgerow_strategies.osd.front_estimation",
         "hedgerow_strategies.shared.selection",
         "hedgerow_strategies.osd.subproblem",
@@ -48,27 +48,31 @@ class MoboOsd(ModelBased):
         from hedgerow_strategies.osd.subproblem import nearest_observations
         from hedgerow_strategies.shared.selection import diverse_batch
 
-        span = np.ptp(context.y, axis=0)
-        unit = np.where(span > 1e-13 * np.abs(context.y).max(axis=0), span, 1.0)
+        unit = observed_range(context.y)
         model = Scaled(context.surrogate(self.surrogate), context.y.min(axis=0), unit)
         anchors = riesz_weights(self.directions, context.n_objectives)
-        starts = context.rng.random((self.directions, self.starts, context.n_variables))
+        starts = context.domain.sample(self.directions * self.starts, context.rng).reshape(
+            self.directions, self.starts, -1
+        )
         starts[:, 0] = context.x[nearest_observations(model.convert(context.y), anchors)]
         count = 2 * math.ceil(self.directions / (2 * (_PIECE // self.starts)))  # even, to keep two cores busy
         shares = [np.arange(first, self.directions, count) for first in range(min(count, self.directions))]
         pieces = [(anchors[share], starts[share], int(context.rng.integers(2**63))) for share in shares]
-        candidates, means = map(np.concatenate, zip(*context.map(partial(self._candidates, model), pieces)))
+        candidates, means = map(
+            np.concatenate, zip(*context.map(partial(self._candidates, model, context.domain), pieces))
+        )
         labels = np.concatenate(shares).repeat(1 + self.front_samples)
         return diverse_batch(context, model, candidates, means, labels, partial(_most_uncertain, model))
 
-    def _candidates(self, model: Model, piece: tuple[Array, Array, int]) -> tuple[Array, Array]:
-        """The candidates of some directions, and their means."""
+    def _candidates(self, model: Model, domain: Domain, piece: tuple[Array, Array, int]) -> tuple[Array, Array]:
+        """The legal candidates of some directions, and their means."""
         from hedgerow_strategies.osd.front_estimation import patches
         from hedgerow_strategies.osd.subproblem import solve
 
         anchors, starts, seed = piece
         solutions = solve(model, anchors, starts, self.confidence, self.iterations)
         candidates = np.concatenate(patches(model, solutions, self.front_samples, np.random.default_rng(seed)))
+        candidates = domain.project(candidates)
         return candidates, model.mean(candidates)
 
 

@@ -13,7 +13,7 @@ _DISTANCE_UNIT = 0.2  # the excess distance that costs 1
 _MAX_COST = 10.0  # of a cell that its patch misses, and of neighbouring cells with different patches
 
 
-class Buffer:
+class PerformanceBuffer:
     """Rows of `x`, `values`, `patch`, `cell`, `distance` and `rank` are sorted by cell, then by distance."""
 
     def __init__(self, x: Array, values: Array) -> None:

@@ -7,7 +7,7 @@ n = −(1, …, 1)/√M. A value y projects onto it at γ = β + λn with λ = (
 import moocore
 import numpy as np
 
-from hedgerow import Array, Model, numerics
+from hedgerow import Array, Model, inferred_reference, numerics
 
 _STD_FLOOR = 1e-4
 
@@ -51,5 +51,4 @@ def solve(model: Model, anchors: Array, starts: Array, confidence: float, iterat
 def best_compromise(criteria: Array) -> int:
     """Which of s × 2 minimised pairs contributes most to their hypervolume. Of equal pairs, the first counts."""
     rows = np.flatnonzero(numerics.nondominated(criteria))
-    reference = criteria.max(axis=0) + 0.1 * np.ptp(criteria, axis=0) + 1e-9
-    return int(rows[moocore.hv_contributions(criteria[rows], ref=reference).argmax()])
+    return int(rows[moocore.hv_contributions(criteria[rows], ref=inferred_reference(criteria)).argmax()])

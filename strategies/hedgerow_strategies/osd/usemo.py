@@ -12,7 +12,7 @@ from hedgerow import Array, Context, Model, ModelBased, Search, Setting, numeric
 class Usemo(ModelBased):
     """Uncertainty-aware search: NSGA-II on one acquisition per objective, then the largest confidence boxes."""
 
-    requires = ("hedgerow.numerics.improvement", "hedgerow_strategies.shared.selection")
+    requires = ("hedgerow.numerics.log_expected_improvement",)
 
     search: Search = Field(cast(Search, "nsga2"), description="Finds the front; 25 generations of 100 by default")
     acquisition: Literal["ei", "lcb"] = Field("ei", description="Expected improvement, or the bound μ − √β σ")
@@ -22,18 +22,13 @@ class Usemo(ModelBased):
         return "it needs at least two objectives" if setting.n_objectives < 2 else None
 
     def propose(self, context: Context) -> Array:
-        from hedgerow_strategies.shared.selection import unseen
-
         model = context.surrogate(self.surrogate)
         objective = partial(self._losses, model, model.y.min(axis=0))
         candidates = self.search.minimize(objective, context, numerics.Evolution(generations=25)).x
         log_volumes = np.log(model.predict(candidates)[1]).sum(axis=1)
         candidates = candidates[np.argsort(-log_volumes, kind="stable")]
-        batch = candidates[:0]
-        for candidate in candidates[unseen(candidates, model.x), None]:
-            if len(batch) < context.q and unseen(candidate, batch)[0]:
-                batch = np.vstack([batch, candidate])
-        return context.fill(batch)
+        usable = context.domain.is_new(candidates, model.x) & context.domain.is_first(candidates)
+        return context.fill(candidates[usable][: context.q])
 
     def _losses(self, model: Model, best: Array, points: Array) -> Array:
         """Logarithms have the same Pareto set as the improvements, and never underflow."""

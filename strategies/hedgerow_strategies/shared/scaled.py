@@ -4,9 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hedgerow import Array, Model
+from hedgerow import Array, Model, output_scale
 
 _CHUNK = 512  # points predicted at once, so that their correlations stay in cache
+
+
+def observed_range(y: Array) -> Array:
+    """The M ranges of n × M values; 1 for an objective that is constant up to rounding."""
+    return np.maximum(np.ptp(y, axis=0), output_scale(y))
 
 
 @dataclass

@@ -26,7 +26,9 @@ Choice = tuple[Array, str]  # a point (d) and its origin
 Units = Literal["standardized", "raw"]
 
 RAW_SAMPLES = "5000d-1000"
-_APART = 1e-3  # members of a front that are closer than this to a point in flight, in every variable, are passed over
+# Members of a front that are closer than this to a point in flight, in every variable, are passed over. It is wider
+# than the domain's "same point", because a front is dense, and its next member would teach next to nothing.
+_APART = 1e-3
 
 
 def one_objective_only(setting: Setting) -> str | None:
@@ -100,7 +102,7 @@ def pick_from(
     if apart.any():
         return choose(numerics.Front(front.x[apart], front.values[apart]))
     context.fallback("the front has no unused member: sampled uniformly")
-    return context.rng.random(context.n_variables), "uniform"
+    return context.domain.sample(1, context.rng)[0], "uniform"
 
 
 def believer_proposal(model: Model, context: Context, pick: Callable[[Model, Array], Choice]) -> Proposal:

@@ -34,7 +34,7 @@ class Ei(SingleCriterion):
     """Expected improvement, (y* − μ)Φ(z) + σφ(z), searched on a log scale."""
 
     log_scale = True
-    requires = (*SingleCriterion.requires, "hedgerow.numerics.improvement")
+    requires = (*SingleCriterion.requires, "hedgerow.numerics.log_expected_improvement")
 
     def formula(self, model: Model, context: Context) -> Formula:
         best = model.y.min()

@@ -35,7 +35,7 @@ class EpsPf(FrontBased):
 
 
 class EpsRs(EpsPf):
-    """Greedy, but with probability ε a uniform point of the box."""
+    """Greedy, but with probability ε a uniform point of the domain."""
 
     def explore(self, model: Model, in_flight: Array, context: Context) -> Choice:
-        return context.rng.random(context.n_variables), "random point"
+        return context.domain.sample(1, context.rng)[0], "random point"

@@ -35,7 +35,7 @@ class Jes(_SingleObjective):
         *BotorchStrategy.requires,
         "hedgerow_strategies.botorch.fused.entropy",
         "hedgerow_strategies.botorch.fused.optima",
-        "hedgerow.numerics.gp.paths",
+        "hedgerow.numerics.Paths",
     )
 
     optima: int = Field(100, ge=1, le=1000, description="Optima sampled from the posterior")

@@ -12,7 +12,7 @@ from hedgerow_strategies.single.base import FrontBased, pick_from, random_member
 class Mace(FrontBased):
     """Uniform members of the front of EI, PI and LCB. A batch comes from one front, as in the method's own paper."""
 
-    requires = ("scipy.special", "hedgerow.numerics.improvement")
+    requires = ("scipy.special", "hedgerow.numerics.log_expected_improvement")
 
     def propose(self, context: Context) -> Proposal:
         from scipy.special import log_ndtr

@@ -11,8 +11,8 @@ from pymoo.core.problem import Problem
 from rig import bowls, design, drive, one_round
 from scipy.stats import qmc
 
-from hedgerow import Setting, Strategy, numerics
-from hedgerow_strategies.adapters import pymoo_replay
+from hedgerow import Domain, Setting, Space, Strategy, numerics
+from hedgerow_strategies.adapters import ax_client, pymoo_replay
 
 
 def pymoo(name, **options):
@@ -161,3 +161,72 @@ def test_optunas_generations_advance_from_the_initial_design():
     assert [generation for _, note in state["trials"] for generation in note.values()] == np.arange(4).repeat(
         8
     ).tolist()
+
+
+MIXED = Space(
+    variables={"a": [0, 2], "b": {"low": 1, "high": 5, "step": 1}, "c": {"choices": ["u", "v", "w"]}},
+    objectives={"f": "minimize", "g": "minimize"},
+    constraints=["a + b <= 5"],
+)
+LIMITED = Space(
+    variables={"a": [0, 1], "b": [0, 1], "c": {"choices": ["u", "v"]}},
+    objectives={"f": "minimize", "g": "minimize"},
+    constraints=["stress <= 0.25"],  # the stress is b, and the objectives want more of it
+    reference=[2, 2],
+)
+
+
+def test_optuna_is_given_levels_and_choices_as_such():
+    x, seen = MIXED.domain.design("sobol", 8, np.random.default_rng(0)), []
+
+    class Spy(optuna.samplers.RandomSampler):
+        def infer_relative_search_space(self, study, trial):
+            seen.extend(study.trials[:8])
+            return {}
+
+    one_round({"use": "optuna", "sampler": Spy}, x, bowls(x), space=MIXED)
+    assert [type(each).__name__[:3] for each in seen[0].distributions.values()] == ["Flo", "Int", "Cat"]
+    told = np.array([list(trial.params.values()) for trial in seen[:8]])
+    np.testing.assert_allclose(told * [2, 1, 1] + [0, 1, 0], MIXED.to_native(x))
+
+
+@pytest.mark.parametrize("name", ["nsga2", "optuna"])
+def test_a_sparse_table_is_searched_without_uniform_points(name):
+    space = MIXED.with_candidates(MIXED.to_native(MIXED.domain.design("sobol", 40, np.random.default_rng(0))))
+    x, _, fallbacks = drive(name, x=space.domain.listed[::5], rounds=5, space=space)
+    assert space.domain.contains(x).all() and space.domain.is_first(x).all()
+    assert not any("uniform" in reason for reason in fallbacks)
+
+
+@pytest.mark.parametrize("name", ["nsga2", "optuna"])
+def test_constraints_on_outcomes_are_heeded(name):
+    def feasible_share(stress):
+        x, state = LIMITED.domain.design("sobol", 10, np.random.default_rng(0)), None
+        for round in range(1, 11):
+            y = np.square(x[:, None, :2] - [[0.2, 0.8], [0.8, 0.8]]).sum(axis=2)
+            played = one_round(name, x, y, 4, space=LIMITED, outcomes=stress(x), round=round, state=state)
+            x, state = np.vstack([x, played.points]), played.state
+        return np.mean(x[-20:, 1] <= 0.25)
+
+    assert feasible_share(lambda x: x[:, 1:2]) > 0.4 > 0.1 > feasible_share(lambda x: 0 * x[:, 1:2])
+
+
+def test_ax_heeds_a_constraint_and_repeats_itself_from_the_observations_alone():
+    x = LIMITED.domain.design("sobol", 10, np.random.default_rng(0))
+    y, stress = np.square(x[:, None, :2] - [[0.2, 0.8], [0.8, 0.8]]).sum(axis=2), x[:, 1:2].copy()
+    y[0] = stress[0] = np.nan
+    first, again = (one_round("ax", x[:9], y[:9], space=LIMITED, outcomes=stress[:9], pending=x[9:]) for _ in "12")
+    assert 0.15 < first.points[0, 1] < 0.27
+    assert not first.fallbacks
+    assert np.array_equal(first.points, again.points)
+
+
+def test_ax_reads_the_known_constraints_as_we_do():
+    from ax.core.parameter_constraint import ParameterConstraint
+
+    parameters, points = (
+        ax_client._Parameters(MIXED.domain),
+        Domain(MIXED.domain.variables).design("sobol", 64, np.random.default_rng(0)),
+    )
+    (constraint,) = map(ParameterConstraint, parameters.inequalities())
+    assert [constraint.check(parameters.of(point)) for point in points] == MIXED.domain.contains(points).tolist()

@@ -8,7 +8,8 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from rig import context_for, dtlz2, finite_differences, sample
 from scipy.optimize import minimize
 
-from hedgerow_strategies.catalysts.stationarity import Stationarity, mgda_weights
+from hedgerow_strategies.catalysts.stationarity import Stationarity
+from hedgerow_strategies.shared.gradients import mgda_weights
 
 
 @pytest.mark.parametrize(("m", "d"), [(2, 2), (2, 10), (3, 3), (4, 10), (8, 12)])

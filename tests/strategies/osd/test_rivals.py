@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist, pdist
 
 from hedgerow import Gp, Search, Setting, Strategy, numerics
 from hedgerow_strategies.osd.dgemo import targets
-from hedgerow_strategies.osd.performance_buffer import Buffer, _neighbours, conditional_modes
+from hedgerow_strategies.osd.performance_buffer import PerformanceBuffer, _neighbours, conditional_modes
 
 SMALL_DGEMO = {"use": "dgemo", "population": 20, "generations": 3, "patch_size": 30}
 ALL = {
@@ -104,7 +104,7 @@ def test_targets_lie_three_tenths_of_the_way_to_the_origin_on_the_diagonal():
 
 def test_the_buffer_keeps_the_ten_nearest_of_each_angle():
     values = np.random.default_rng(0).random((3000, 2))
-    buffer = Buffer(values, values)
+    buffer = PerformanceBuffer(values, values)
     offsets = values - (values.min(axis=0) - 0.01)
     cells = np.arctan2(offsets[:, 1], offsets[:, 0]) // (np.pi / 200)
     kept = [sorted(offsets[cells == cell].tolist(), key=np.linalg.norm)[:10] for cell in np.unique(cells)]
@@ -116,7 +116,7 @@ def test_the_buffer_keeps_the_ten_nearest_of_each_angle():
 def test_a_cell_follows_its_neighbours_patch_and_offers_its_best_point_of_it():
     angles = (np.array([0, 99, 49, 50, 50, 50, 51]) + 0.5) * np.pi / 200
     values = np.column_stack([np.cos(angles), np.sin(angles)]) * np.array([[1], [1], [1], [0.99], [1.02], [1], [1]])
-    buffer = Buffer(values[:2], values[:2])
+    buffer = PerformanceBuffer(values[:2], values[:2])
     buffer.origin = np.zeros(2)
     buffer.insert(values, values, np.array([1, 1, 1, 2, 1, 1, 1]))
     rows, labels = buffer.offers()

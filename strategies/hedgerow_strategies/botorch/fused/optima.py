@@ -8,7 +8,7 @@ import torch
 from botorch.sampling.pathwise import get_matheron_path_model
 from torch import Tensor
 
-from hedgerow import Array, Context, numerics
+from hedgerow import Array, Context, inferred_reference, numerics
 from hedgerow_strategies.botorch.fused.base import is_twin
 
 _RAW_SAMPLES, _RESTARTS = 1024, 20  # BoTorch's
@@ -45,7 +45,7 @@ def sample_fronts(model: Any, context: Context, count: int, size: int) -> tuple[
         loss, candidates = _sampled_loss(model, context.rng), _candidates(context)
         first = candidates[numerics.rank_and_crowd(loss(candidates), evolution.population)[0]]
         x, values = numerics.nsga2(loss, first, context.rng, evolution)
-        nothing = numerics.Region(values[:0], values.max(axis=0) + 0.1 * np.ptp(values, axis=0))
+        nothing = numerics.Region(values[:0], inferred_reference(values))
         chosen = np.resize(numerics.greedy_hypervolume(nothing, values, size), size)
         sets.append(x[chosen])
         fronts.append(-values[chosen])
