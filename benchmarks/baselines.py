@@ -29,7 +29,7 @@ from scipy.stats import qmc
 from hedgerow import Gp, Space, Strategy
 from hedgerow.loop.isolation import one_thread
 from hedgerow.loop.proposing import propose
-from hedgerow.parts.botorch.twin import as_botorch
+from hedgerow.parts.botorch.conversion import as_botorch
 from hedgerow_strategies.botorch.fused import entropy, improvement, optima
 
 Q = 3
@@ -113,8 +113,8 @@ def judge(method, x, y, reference):
 def repaired_judge(x, y):
     """qMOJES on stock's model, with optimised sample fronts and stable moments."""
     rng, cube = np.random.default_rng(99), stock.unit_cube(x)
-    twin = as_botorch(Gp().fit(x, y, cube.numpy(), None, rng)[0])
-    sets, fronts = optima.sample_fronts(twin, SimpleNamespace(x=x, n_variables=x.shape[1], rng=rng), 32, 8)
+    converted = as_botorch(Gp().fit(x, y, cube.numpy(), None, rng)[0])
+    sets, fronts = optima.sample_fronts(converted, SimpleNamespace(x=x, n_variables=x.shape[1], rng=rng), 32, 8)
     return entropy.StableMojes(stock.fit(x, y), sets, fronts, stock.compute_sample_box_decomposition(fronts))
 
 

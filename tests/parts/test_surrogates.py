@@ -14,8 +14,8 @@ from rig import fit, observations
 
 from hedgerow import InputError
 from hedgerow.numerics.gp.likelihood import Likelihood
+from hedgerow.parts.botorch.conversion import as_botorch
 from hedgerow.parts.botorch.model import BotorchModel
-from hedgerow.parts.botorch.twin import as_botorch
 
 POINTS = np.random.default_rng(1).random((6, 3))
 

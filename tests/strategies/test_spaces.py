@@ -13,8 +13,10 @@ from hedgerow import Setting, Space, Strategy
 from hedgerow.contracts.strategy import why_declined
 from hedgerow.loop.checking import OBSERVED_AGAIN, REPEATED
 
-NATIVE = ["auto", "qhax-ucb", "qhax-ei", "ehvi", "ei", "mo-hedge", "random", "sobol"]  # need no help from the loop
-MODELLED = ["auto", "qhax-ucb", "ehvi", "ei"]
+# These need no help from the loop.
+NATIVE = ["auto", "qhax-ucb", "qhax-ei", "ehvi", "ei", "mo-hedge", "random", "sobol", "qlognehvi", "qlognparego"]
+NATIVE += ["nsga2", "optuna"]
+MODELLED = ["auto", "qhax-ucb", "ehvi", "ei", "qlognehvi", "qlognparego"]
 SHARE, QUARTERS = [0, 1], {"low": 0, "high": 1, "step": 0.25}
 
 

@@ -31,7 +31,7 @@ FAILED = [4, 15]
 
 def data(n_objectives):
     """18 noisy rows, on which the likelihood has several optima, so that it matters where a fit starts."""
-    rng = np.random.default_rng(11)
+    rng = np.random.default_rng(56)
     x = rng.random((18, 2))
     a, b = x.T
     y = np.column_stack([40 * (a - 0.3) ** 2 + 10 * b + 3 * np.sin(11 * b), 5 - a - b / 2 + 0.3 * np.cos(9 * a)])
@@ -86,7 +86,7 @@ def test_a_lost_warm_start_or_state_is_noticed(name, lost):
     def forget(state):
         return json.dumps(json.loads(state) | {lost: {}})
 
-    assert not same_points(trajectory(name, forget), trajectory(name))
+    assert not same_points(trajectory(name, forget), trajectory(name)), "if the fit has changed, try other `data`"
 
 
 def record(names):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hedgerow import Array, Context, Domain, output_scale
+from hedgerow import Array, Context, Domain, output_scale, to_avoid
 
 _MOST_LEVELS = 100  # an ordered variable with more is searched as if continuous, and then rounded
 _POOL = 2048  # new points among which the nearest is sought
@@ -42,7 +42,7 @@ def legal_batch(points: Array, context: Context) -> Array:
 
     A library that knows neither a table's rows nor all constraints would otherwise be led to the same point for ever.
     """
-    domain, taken = context.domain, np.vstack([context.pending, context.failed]) if context.noisy else context.taken
+    domain, taken = context.domain, to_avoid(context)
     legal = domain.project(points)
     for i, wanted in enumerate(points):
         used = np.vstack([taken, legal[:i]])

@@ -32,7 +32,7 @@ class QHvkg(OnBoxes):
         if not (context.y < reference).all(axis=1).any():  # the value would be zero almost everywhere
             context.fallback("no observation beats the reference point: moved it beyond them")
             reference = np.maximum(reference, inferred_reference(context.y))
-        kind = knowledge.Hvkg if base.is_twin(model) else knowledge.qHypervolumeKnowledgeGradient
+        kind = knowledge.Hvkg if base.stands_for_gp(model) else knowledge.qHypervolumeKnowledgeGradient
         return kind(model, torch.tensor(-reference), self.fantasies, self.pareto_points)
 
 
@@ -57,5 +57,5 @@ class QMojes(OnBoxes):
         from hedgerow_strategies.botorch.fused import base, entropy, optima
 
         sets, fronts = optima.sample_fronts(model, context, self.fronts, self.pareto_points)
-        kind = entropy.Mojes if base.is_twin(model) else entropy.StableMojes
+        kind = entropy.Mojes if base.stands_for_gp(model) else entropy.StableMojes
         return kind(model, sets, fronts, compute_sample_box_decomposition(fronts))

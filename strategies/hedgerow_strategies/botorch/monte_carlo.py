@@ -62,6 +62,8 @@ class QLogNParego(_Sampled, MultiObjective):
     """Noisy expected improvement of a Chebyshev scalarisation, with new random weights for each point
     (Daulton et al., 2020)."""
 
+    supports = frozenset({"constraints"})
+
     def acquisition(self, model: Any, context: Context) -> Any:
         return next(self.acquisitions(model, context))
 
@@ -72,7 +74,7 @@ class QLogNParego(_Sampled, MultiObjective):
         from hedgerow_strategies.botorch.fused import base, improvement
 
         x, sampler, m = _baseline(context), self.sampler(), context.n_objectives
-        while not base.is_twin(model):
+        while not base.stands_for_gp(model):
             yield qLogNParEGO(model, torch.tensor(x), sampler=sampler, prune_baseline=True, **stock_arguments(model, m))
         draws = improvement.pruning_draws(model, x, context.rng)
         while True:
@@ -82,6 +84,8 @@ class QLogNParego(_Sampled, MultiObjective):
 class QLogNehvi(_Sampled, OnBoxes):
     """Expected hypervolume improvement over posterior samples of the front (Daulton et al., 2021)."""
 
+    supports = frozenset({"constraints"})
+
     def acquisition(self, model: Any, context: Context) -> Any:
         import torch
         from botorch.acquisition.multi_objective import qLogNoisyExpectedHypervolumeImprovement
@@ -89,7 +93,7 @@ class QLogNehvi(_Sampled, OnBoxes):
         from hedgerow_strategies.botorch.fused import base, improvement
 
         x, reference = _baseline(context), -context.reference_or_inferred()
-        if base.is_twin(model):
+        if base.stands_for_gp(model):
             draws = improvement.pruning_draws(model, x, context.rng)
             return improvement.Nehvi(model, reference, x, self.sampler(), draws, context.fallback)
         options = stock_arguments(model, context.n_objectives) | {"sampler": self.sampler(), "prune_baseline": True}
@@ -114,7 +118,7 @@ class QLogEhvi(_Sampled, OnBoxes):
 
         reference = -context.reference_or_inferred()
         means = model.posterior(torch.tensor(_baseline(context)[:, None])).mean[:, 0].detach()
-        if base.is_twin(model):
+        if base.stands_for_gp(model):
             return improvement.Ehvi(model, reference, means.numpy(), self.sampler(), context.fallback)
         boxes = FastNondominatedPartitioning(torch.tensor(reference), means)
         return qLogExpectedHypervolumeImprovement(model, reference.tolist(), boxes, self.sampler())

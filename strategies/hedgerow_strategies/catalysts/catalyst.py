@@ -41,14 +41,16 @@ class Catalyst(Strategy):
 
     def _pick(self, model: Model, context: Context) -> Array:
         """One pool of points fixes the scales of both aims, and supplies the starts of both searches."""
-        d, criterion = context.n_variables, self.criterion
+        d, domain, criterion = context.n_variables, context.domain, self.criterion
         score = criterion.score(model, context)
-        pool = np.vstack([numerics.sobol(resolve_count(criterion.raw_samples, d), d, context.rng), context.x])
+        pool = domain.project(
+            np.vstack([numerics.sobol(resolve_count(criterion.raw_samples, d), d, context.rng), context.x])
+        )
         scores = score.survey(pool)
-        peak, top = score.maximize(pool, criterion.restarts, scores)
+        peak, top = domain.maximize(score, pool, criterion.restarts, values=scores)
         if not np.isfinite(top):
             context.fallback("the criterion is nowhere finite: sampled uniformly")
-            return context.rng.random(d)
+            return domain.sample(1, context.rng)[0]
         pool, scores = np.vstack([pool, peak]), np.append(scores, top)
         weights = scheduled_weights(model, context) if self.weights == "predefined" else None
         stationarity = Stationarity(model, observed_range(model.y), weights)

@@ -54,7 +54,7 @@ class MoboOsd(ModelBased):
         starts = context.domain.sample(self.directions * self.starts, context.rng).reshape(
             self.directions, self.starts, -1
         )
-        starts[:, 0] = context.x[nearest_observations(model.convert(context.y), anchors)]
+        starts[:, 0] = context.x[nearest_observations(model.convert(context.y), anchors)].clip(0, 1)
         count = 2 * math.ceil(self.directions / (2 * (_PIECE // self.starts)))  # even, to keep two cores busy
         shares = [np.arange(first, self.directions, count) for first in range(min(count, self.directions))]
         pieces = [(anchors[share], starts[share], int(context.rng.integers(2**63))) for share in shares]

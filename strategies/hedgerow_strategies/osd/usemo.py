@@ -24,11 +24,12 @@ class Usemo(ModelBased):
     def propose(self, context: Context) -> Array:
         model = context.surrogate(self.surrogate)
         objective = partial(self._losses, model, model.y.min(axis=0))
-        candidates = self.search.minimize(objective, context, numerics.Evolution(generations=25)).x
+        candidates = self.search.minimize(objective, context, numerics.Evolution(generations=25), avoid=context.taken).x
+        if not len(candidates):
+            return context.fill(candidates)
         log_volumes = np.log(model.predict(candidates)[1]).sum(axis=1)
         candidates = candidates[np.argsort(-log_volumes, kind="stable")]
-        usable = context.domain.is_new(candidates, model.x) & context.domain.is_first(candidates)
-        return context.fill(candidates[usable][: context.q])
+        return context.fill(candidates[context.domain.is_first(candidates)][: context.q])
 
     def _losses(self, model: Model, best: Array, points: Array) -> Array:
         """Logarithms have the same Pareto set as the improvements, and never underflow."""

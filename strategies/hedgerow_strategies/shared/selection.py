@@ -3,19 +3,11 @@
 from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.spatial import KDTree
 
 from hedgerow import Array, Context, Proposal, numerics
 from hedgerow_strategies.shared.scaled import Scaled
 
-_SAME_POINT = 1e-6
 _NO_GAIN = 1e-12  # in scaled objectives
-
-
-def unseen(candidates: Array, seen: Array) -> NDArray[np.bool_]:
-    """Which of p × d candidates differ from all n × d points."""
-    return KDTree(seen).query(candidates, distance_upper_bound=_SAME_POINT)[0] == np.inf
 
 
 def diverse_batch(

@@ -19,6 +19,7 @@ from hedgerow import (
     believer_batch,
     numerics,
     resolve_count,
+    to_avoid,
 )
 
 Formula = Callable[[Array, Array], Array]  # μ and σ (p × 1 each) → p rows
@@ -61,13 +62,17 @@ class SingleCriterion(Criterion):
 class FrontBased(ModelBased):
     """A method for one objective that picks from the Pareto front of several criteria."""
 
+    version = 2
+
     search: Search = Field(cast(Search, "nsga2"), description="Finds the front of the criteria")
 
     def decline(self, setting: Setting) -> str | None:
         return one_objective_only(setting)
 
-    def front(self, formula: Formula, model: Model, context: Context, generations: Count = "50d") -> numerics.Front:
-        """The front of all points that the search meets, in rising order of the first of the minimised criteria."""
+    def front(
+        self, formula: Formula, model: Model, context: Context, in_flight: Array, generations: Count = "50d"
+    ) -> numerics.Front:
+        """The front of all new points that the search meets, in rising order of the first of the minimised criteria."""
         settings = numerics.Evolution(
             generations=resolve_count(generations, context.n_variables),
             crossover_probability=1,
@@ -75,8 +80,10 @@ class FrontBased(ModelBased):
             mutation_probability=1,
             archive=True,
         )
-        incumbent = model.x[[model.y.argmin()]]
-        x, values = self.search.minimize(lambda points: formula(*model.predict(points)), context, settings, incumbent)
+        incumbent, avoid = model.x[[model.y.argmin()]], np.vstack([to_avoid(context), in_flight])
+        x, values = self.search.minimize(
+            lambda points: formula(*model.predict(points)), context, settings, incumbent, avoid=avoid
+        )
         order = np.argsort(values[:, 0], kind="stable")
         return numerics.Front(x[order], values[order])
 

@@ -25,12 +25,14 @@ class EpsPf(FrontBased):
         def pick(model: Model, in_flight: Array) -> Choice:
             if context.rng.random() < self.epsilon:
                 return self.explore(model, in_flight, context)
-            return pick_from(self.front(mean_and_deviation, model, context), in_flight, context, greedy_member)
+            return pick_from(
+                self.front(mean_and_deviation, model, context, in_flight), in_flight, context, greedy_member
+            )
 
         return believer_proposal(context.surrogate(self.surrogate), context, pick)
 
     def explore(self, model: Model, in_flight: Array, context: Context) -> Choice:
-        front = self.front(mean_and_deviation, model, context)
+        front = self.front(mean_and_deviation, model, context, in_flight)
         return pick_from(front, in_flight, context, partial(random_member, context=context))
 
 

@@ -25,7 +25,7 @@ class Kg(_SingleObjective):
     def acquisition(self, model: Any, context: Context) -> Any:
         from hedgerow_strategies.botorch.fused import base, knowledge
 
-        return (knowledge.Kg if base.is_twin(model) else knowledge.qKnowledgeGradient)(model, self.fantasies)
+        return (knowledge.Kg if base.stands_for_gp(model) else knowledge.qKnowledgeGradient)(model, self.fantasies)
 
 
 class Jes(_SingleObjective):
@@ -46,7 +46,7 @@ class Jes(_SingleObjective):
 
         from hedgerow_strategies.botorch.fused import base, entropy, optima
 
-        if base.is_twin(model):
+        if base.stands_for_gp(model):
             return entropy.Jes(model, *optima.sample_optima(model, context, self.optima))
         cube = torch.tensor([[0.0], [1.0]], dtype=torch.double).expand(2, context.n_variables)
         return entropy.qJointEntropySearch(model, *get_optimal_samples(model, cube, self.optima))

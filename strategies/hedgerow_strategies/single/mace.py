@@ -26,7 +26,7 @@ class Mace(FrontBased):
             log_ei, log_pi = numerics.log_expected_improvement(mean, std, best), log_ndtr((best - mean) / std)
             return np.concatenate([-log_ei, -log_pi, mean - kappa * std], axis=1)
 
-        front = self.front(criteria, model, context, generations="50d^2")
+        front = self.front(criteria, model, context, context.pending, generations="50d^2")
         in_flight, origins = context.pending, []
         for _ in range(context.q):
             point, origin = pick_from(front, in_flight, context, partial(random_member, context=context))

@@ -74,8 +74,10 @@ class Moee(FrontBased):
         must_exploit = self.rule == "paper" and context.state and context.state["explored"]
 
         def pick(model: Model, in_flight: Array) -> Choice:
-            front = self.front(self._formula(model), model, context)
-            if len(in_flight):  # as good as stagnant, unless the greedy member promises more than these
+            front = self.front(self._formula(model), model, context, in_flight)
+            if len(in_flight) and len(
+                front.x
+            ):  # as good as stagnant, unless the greedy member promises more than these
                 means = model.mean(np.vstack([front.x[:1], in_flight]))[:, 0]
                 explore = self._explores(means[0] >= means[1:].min() - tolerance, context)
             else:

@@ -7,7 +7,18 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from pydantic import Field
 
-from hedgerow import Array, Context, Count, Model, ModelBased, Proposal, Setting, believer_batch, resolve_count
+from hedgerow import (
+    Array,
+    Context,
+    Count,
+    Model,
+    ModelBased,
+    Proposal,
+    Setting,
+    believer_batch,
+    resolve_count,
+    to_avoid,
+)
 from hedgerow_strategies.single.base import RAW_SAMPLES, Formula, SingleCriterion, Units, origin_and_unit
 from hedgerow_strategies.single.classic import Lcb, improvement_terms
 
@@ -67,9 +78,11 @@ class Sawei(ModelBased):
         if trend.is_level(self.tolerance):
             alpha = min(max(alpha + (self.step if last["explored"] else -self.step), 0.0), 1.0)
         criterion, explored, unit = self._criterion(alpha), [], origin_and_unit(self.units, model)[1]
+        taken = [to_avoid(context)]
 
         def pick(model: Model) -> Array:
-            point = criterion.maximize(criterion.score(model, context), context)
+            point = criterion.maximize(criterion.score(model, context), context, np.vstack(taken))
+            taken.append(point)
             (mean, std), best = model.predict(point[None]), model.y.min()
             explored.append(ndtr((best - mean) / std)[0, 0] <= improvement_terms(mean, std, best)[0, 1] / unit)
             return point
@@ -82,11 +95,11 @@ class Sawei(ModelBased):
         return _WeightedEi(alpha=alpha, raw_samples=self.raw_samples, restarts=self.restarts)
 
     def _regret_bound(self, model: Model, context: Context) -> float:
-        """The lowest μ + κσ among the observed points less the lowest μ − κσ in the box, with κ² = 2 ln(d t²)."""
+        """The lowest μ + κσ among the observed points less the lowest μ − κσ in the domain, with κ² = 2 ln(d t²)."""
         d = context.n_variables
         beta = 2 * math.log(d * (len(model.y) + 1) ** 2)
-        candidates = np.vstack([context.rng.random((resolve_count(self.raw_samples, d), d)), context.x])
-        hopeful = Lcb(beta=beta).score(model, context).maximize(candidates, self.restarts)[0]
+        candidates = np.vstack([context.domain.sample(resolve_count(self.raw_samples, d), context.rng), context.x])
+        hopeful = context.domain.maximize(Lcb(beta=beta).score(model, context), candidates, self.restarts)[0]
         mean, std = model.predict(np.vstack([hopeful, context.x]))
         width = math.sqrt(beta) * std
         return float((mean + width)[1:].min() - (mean - width)[0, 0])

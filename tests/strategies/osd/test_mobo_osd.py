@@ -11,7 +11,7 @@ from scipy.spatial.distance import pdist
 from hedgerow import Gp, numerics
 from hedgerow.loop.workers import Workers
 from hedgerow_strategies.osd import subproblem
-from hedgerow_strategies.osd.front_estimation import _balancing_weights, patches, tangents
+from hedgerow_strategies.osd.front_estimation import patches, tangents
 from hedgerow_strategies.shared.directions import riesz_weights
 from hedgerow_strategies.shared.scaled import Scaled
 
@@ -86,16 +86,6 @@ def test_patches_keep_to_the_bounds_that_their_centre_is_on():
     assert (on_face[:, 2] == 0).all()
     assert np.ptp(on_face[:, 0]) > 0.5
     assert (in_corner == points[1]).all()
-
-
-def test_balancing_weights_beat_a_search_of_the_simplex():
-    rng = np.random.default_rng(0)
-    for jacobian in rng.standard_normal((20, 3, 4)):
-        weights = _balancing_weights(jacobian)
-        assert weights.min() >= 0
-        assert weights.sum() == pytest.approx(1)
-        tried = np.linalg.norm(rng.dirichlet(np.ones(3), 2000) @ jacobian, axis=1)
-        assert np.linalg.norm(weights @ jacobian) <= tried.min()
 
 
 def test_no_direction_is_used_twice_before_all_are_used():

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 from pydantic import Field
 
 from hedgerow.contracts.context import Context
-from hedgerow.contracts.count import Count
+from hedgerow.contracts.count import Count, resolve_count
 from hedgerow.contracts.proposal import Proposal
 from hedgerow.contracts.strategy import ModelBased, Setting
 from hedgerow.numerics.arrays import Array
@@ -17,7 +17,7 @@ from hedgerow.parts.surrogates.warped_gp import WarpedGp
 class BotorchStrategy(ModelBased):
     """Write `acquisition`. The optimisation, batches, pending points and the Sobol fallback are done for you."""
 
-    requires: ClassVar[tuple[str, ...]] = ("hedgerow.parts.botorch.search",)
+    requires: ClassVar[tuple[str, ...]] = ("hedgerow.parts.botorch.batch",)
     # Whether `acquisition` gets its model, `context.y` and the reference point with the objectives standardised.
     in_standard_units: ClassVar[bool] = False
 
@@ -27,7 +27,11 @@ class BotorchStrategy(ModelBased):
     batch_limit: int = Field(64, ge=1, le=100_000, description="Starts or raw samples evaluated at once")
 
     def acquisition(self, model: Any, context: Context) -> Any:
-        """A BoTorch acquisition function for `model`, which takes unit-cube inputs and predicts −y, to be maximised."""
+        """A BoTorch acquisition function for `model`, which takes unit-cube inputs and predicts −y, to be maximised.
+
+        For a class that `supports` "constraints", K more outputs follow: the negated `context.violations`, which are
+        then in units of their deviation.
+        """
         raise NotImplementedError(f"{type(self).__name__} must define acquisition(model, context)")
 
     def acquisitions(self, model: Any, context: Context) -> Iterator[Any]:
@@ -40,6 +44,9 @@ class BotorchStrategy(ModelBased):
         return None
 
     def propose(self, context: Context) -> Array | Proposal:
-        from hedgerow.parts.botorch.search import choose_batch
+        from hedgerow.parts.botorch.batch import choose_batch
+        from hedgerow.parts.botorch.search import Effort
 
-        return choose_batch(self, context)
+        raw_samples = max(resolve_count(self.raw_samples, context.n_variables), self.restarts)
+        effort = Effort(self.restarts, raw_samples, self.iterations, self.batch_limit)
+        return choose_batch(self.acquisitions, self.surrogate, self.in_standard_units, effort, context)

@@ -9,7 +9,7 @@ from botorch.utils.sampling import draw_sobol_normal_samples
 from botorch.utils.transforms import t_batch_mode_transform
 from torch import Tensor
 
-from hedgerow import Array, numerics
+from hedgerow import Array, Score, numerics
 
 _POINTS_AT_ONCE = 1024  # so that their correlations stay in cache
 
@@ -30,13 +30,13 @@ class Differentiable(torch.autograd.Function):
         return None, gradient * d_values[(..., *[None] * (gradient.ndim - d_values.ndim))]
 
 
-def is_twin(model: Any) -> bool:
+def stands_for_gp(model: Any) -> bool:
     """Whether the BoTorch model stands for `gp`, as the fused classes need."""
     return getattr(model, "shortcut", None) is not None
 
 
 class Fused:
-    """Goes before a BoTorch acquisition class or its base, whose model is the twin of `gp`. Write `evaluate`."""
+    """Goes before a BoTorch acquisition class or its base, whose model stands for `gp`. Write `evaluate`."""
 
     model: Any
     X_pending: Tensor | None = None
@@ -61,6 +61,16 @@ class Fused:
     @property
     def pending(self) -> Array:
         return self.processes[0].x[:0] if self.X_pending is None else self.X_pending.numpy()
+
+    @property
+    def as_score(self) -> Score:
+        """Of one point at a time, for `Domain.maximize`."""
+
+        def with_gradients(points: Array) -> tuple[Array, Array]:
+            values, gradient = self.evaluate(points[:, None])
+            return values, gradient()[:, 0]
+
+        return Score(lambda points: self.evaluate(points[:, None])[0], with_gradients)
 
     @property
     def search_arguments(self) -> dict[str, Any]:

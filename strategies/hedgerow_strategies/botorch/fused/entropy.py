@@ -73,7 +73,10 @@ def truncated_entropy(mean: Array, variance: Array, noise: Array, boxes: Array) 
 
 
 class StableMojes(qLowerBoundMultiObjectiveJointEntropySearch):
-    """BoTorch's class on any BoTorch model, with `truncated_entropy`."""
+    """BoTorch's class on any BoTorch model, with `truncated_entropy`.
+
+    Its two methods are the only private names of BoTorch's that the strategies use, and why its version is capped.
+    """
 
     def _compute_lower_bound_information_gain(self, X: Tensor) -> Tensor:
         found = self._compute_posterior_statistics(X)

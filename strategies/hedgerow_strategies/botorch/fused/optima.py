@@ -1,4 +1,7 @@
-"""The optima of functions drawn from the posterior, on which joint entropy search conditions."""
+"""The optima of functions drawn from the posterior, on which joint entropy search conditions.
+
+They are sought in the whole cube, as BoTorch does, and for many functions in step, which `Domain.maximize` is not for.
+"""
 
 from collections.abc import Callable
 from typing import Any
@@ -9,18 +12,18 @@ from botorch.sampling.pathwise import get_matheron_path_model
 from torch import Tensor
 
 from hedgerow import Array, Context, inferred_reference, numerics
-from hedgerow_strategies.botorch.fused.base import is_twin
+from hedgerow_strategies.botorch.fused.base import stands_for_gp
 
 _RAW_SAMPLES, _RESTARTS = 1024, 20  # BoTorch's
 
 
 def _candidates(context: Context) -> Array:
     """A sampled optimum must be no worse than the sample at the observed inputs, so they are candidates too."""
-    return np.vstack([numerics.sobol(_RAW_SAMPLES, context.n_variables, context.rng), context.x])
+    return np.vstack([numerics.sobol(_RAW_SAMPLES, context.n_variables, context.rng), context.x.clip(0, 1)])
 
 
 def sample_optima(model: Any, context: Context, count: int) -> tuple[Tensor, Tensor]:
-    """`get_optimal_samples` for the twin of `gp`: count × d maximisers and count × 1 maxima."""
+    """`get_optimal_samples` for the BoTorch form of `gp`: count × d maximisers and count × 1 maxima."""
     paths, candidates = numerics.Paths(model.shortcut.processes[0], count, context.rng), _candidates(context)
     starts = candidates[np.argpartition(-paths(candidates).T, _RESTARTS)[:, :_RESTARTS].ravel()]
     scale = model.outcome_transform.stdvs.item()  # the search's tolerances suit values of about 1
@@ -54,7 +57,7 @@ def sample_fronts(model: Any, context: Context, count: int, size: int) -> tuple[
 
 def _sampled_loss(model: Any, rng: np.random.Generator) -> Callable[[Array], Array]:
     """One draw of the minimised objectives, p × d → p × M."""
-    if is_twin(model):
+    if stands_for_gp(model):
         paths = [numerics.Paths(process, 1, rng) for process in model.shortcut.processes]
         return lambda points: -np.hstack([path(points) for path in paths])
     drawn = torch.no_grad()(get_matheron_path_model(model).posterior)

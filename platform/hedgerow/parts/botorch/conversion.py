@@ -1,6 +1,6 @@
 """A fitted model in the form that BoTorch's acquisition functions take.
 
-The twin of `gp` is a real SingleTaskGP per objective at the same hyperparameters, so fantasies, conditioning and
+That of `gp` is a real SingleTaskGP per objective at the same hyperparameters, so fantasies, conditioning and
 sample paths all work. Only the plain posterior, which optimisers call thousands of times, takes a shorter way.
 """
 
@@ -29,7 +29,7 @@ from hedgerow.parts.surrogates.gp import GpModel
 def as_botorch(model: Model) -> Any:
     """A BoTorch model of −y on the unit cube: a ModelListGP, or a lone GP for one objective.
 
-    The twin of `gp` carries `shortcut.processes`, the same posterior on NumPy.
+    The BoTorch form of `gp` carries `shortcut.processes`, the same posterior on NumPy.
     """
     model = model.plain()
     if isinstance(model, BotorchModel):
@@ -39,9 +39,9 @@ def as_botorch(model: Model) -> Any:
     processes = [process.rescaled(0, -1) for process in model.processes]
     with quietly():
         gps = [_single_task(process) for process in processes]
-    twin = _Gps(*gps) if len(gps) > 1 else gps[0]
-    twin.shortcut = _Shortcut(processes)
-    return twin.eval()
+    converted = _Gps(*gps) if len(gps) > 1 else gps[0]
+    converted.shortcut = _Shortcut(processes)
+    return converted.eval()
 
 
 def _single_task(process: GaussianProcess) -> Any:
