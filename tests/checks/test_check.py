@@ -46,6 +46,27 @@ FAULTY = """
         def propose(self, context):
             return uniform(context) / (1 + np.ptp(context.y[:, 0]))
 
+    class Deaf(hedgerow.Strategy):
+        def propose(self, context):
+            return np.random.default_rng(len(context.x)).random((context.q, context.n_variables))
+
+    class Hasty(hedgerow.Strategy):
+        supports = frozenset({"constraints"})
+
+        def propose(self, context):
+            return (context.x[context.feasible][0] + uniform(context)) / 2
+
+    class Boxed(hedgerow.Strategy):
+        def propose(self, context):
+            return uniform(context) * min(1, 1 / float(np.ptp(context.bounds, axis=0).min()))
+
+    class Silent(hedgerow.Problem):
+        def space(self):
+            return hedgerow.Space(variables={"a": [0, 1]}, objectives={"f": "minimize"}, constraints=["stress <= 1"])
+
+        def evaluate(self, x):
+            return x
+
     class Drifting(hedgerow.Strategy):
         size: int = 1
 
@@ -73,13 +94,18 @@ def test_each_fault_is_found_and_explained(tmp_path, capsys):
     output = capsys.readouterr().out
     failed = [line.removeprefix("FAILED  faulty.py:") for line in output.splitlines() if line.startswith("FAILED")]
     assert sorted(failed) == [
+        "Boxed: mixed variables under a linear constraint",
+        "Boxed: the rows of a table",
         "Centred: a point's values do not depend on its batch",
+        "Deaf: no pending point is proposed again",
         "Drifting: options survive saving",
         "Forgetful: the same points after a resume",
+        "Hasty: no feasible point yet",
         "Metric: the same points in other units",
         "Outside: q distinct points in bounds",
         "Scaling: a constant objective",
         "Scaling: ten identical rows",
+        "Silent: values of the right shape",
         "Twins: q distinct points in bounds",
         "Unseeded: the same points after a resume",
         "Unseeded: the same points in another process",
@@ -96,7 +122,7 @@ def test_every_built_in_passes():
         "pymoo": {"algorithm": "pymoo.algorithms.moo.sms:SMSEMOA"},
     }
     strategies = [{"use": name, **needed.get(name, {})} for name in BUILT_IN]
-    adapters = {"function", "pymoo", "botorch"}
+    adapters = {"function", "pymoo", "botorch", "table"}
     needed = {"moved": {"problem": "zdt1", "angle": 30}}
     problems = [
         {"use": entry.name, **needed.get(entry.name, {})}
@@ -105,7 +131,7 @@ def test_every_built_in_passes():
     ]
     found = list(findings(strategies + problems))
     assert [each for each in found if each.fault] == []
-    assert len(found) == 9 * len(strategies) + 4 * len(problems)
+    assert len(found) >= 12 * len(strategies) + 4 * len(problems)
 
 
 def test_new_files_work_and_overwrite_nothing(tmp_path, monkeypatch, capsys):

@@ -10,7 +10,7 @@ from botorch.acquisition.multi_objective import logei
 from rig import QUICK, fit, observations, one_round
 from scipy.spatial.distance import cdist, pdist
 
-from hedgerow import BotorchStrategy, InputError, numerics
+from hedgerow import BotorchStrategy, InputError, Space, numerics
 
 
 class Analytic(BotorchStrategy):
@@ -65,6 +65,46 @@ def test_batches_keep_clear_of_each_other_and_of_pending_points(plugin, surrogat
     points, fallbacks = played.points, played.fallbacks
     assert min(pdist(points).min(), cdist(points, pending).min()) > 0.01
     assert not fallbacks
+
+
+MIXED = {"a": [0, 1], "b": {"low": 0, "high": 4, "step": 1}, "c": {"choices": ["u", "v", "w"]}}
+
+
+def test_the_point_is_the_best_legal_one_and_no_rounded_peak():
+    space = Space(variables=MIXED, objectives={"f": "minimize"}, constraints=["4 * a + b <= 5"])
+    x = space.domain.design("sobol", 10, np.random.default_rng(0))
+
+    def ridges(x):  # highest between two levels of b, but of the levels the last is best, where a is limited
+        return 3 * (-900 * (x[..., 1] - 0.12) ** 2).exp() + 2 * x[..., 1] + x[..., 0] - x[..., 2]
+
+    played = one_round(maximizing(ridges), x, x[:, :1], space=space)
+    assert space.named(space.to_native(played.points)[0]) == {"a": pytest.approx(0.25), "b": 4, "c": "u"}
+    assert not played.fallbacks
+
+
+def test_an_observed_peak_is_passed_over_and_counted_unless_there_is_noise():
+    x, y = observations()
+    x[0], rising = 1, maximizing(lambda x: x.sum(dim=-1))
+    played = one_round(rising, x, y)
+    assert 2.5 < played.points.sum() < 3
+    assert played.fallbacks == ["the acquisition function peaks at a point that is taken: took the best new one"]
+    assert one_round(rising, x, y, noisy=True).points.sum() == 3
+
+
+@pytest.mark.parametrize("surrogate", ["gp", "botorch"])
+def test_constraints_follow_the_objectives_as_further_outputs(surrogate):
+    class Limited(BotorchStrategy):
+        supports = frozenset({"constraints"})
+
+        def acquisition(self, model, context):  # it is analytic, so the second point gets believed data
+            assert len(context.violations) == len(context.x)
+            best = -context.y[context.feasible].min()
+            return acquisition.analytic.LogConstrainedExpectedImprovement(model, best, 0, {1: (0, None)})
+
+    space = Space(variables={"a": [0, 1]}, objectives={"f": "maximize"}, constraints=["stress <= 6e-6"])
+    x = np.linspace(0, 1, 7)[:, None]
+    played = one_round(Limited(surrogate=surrogate, **QUICK), x, x, q=2, space=space, outcomes=1e-5 * x)
+    assert played.points[0, 0] == pytest.approx(0.58, abs=0.03)
 
 
 def test_nan_falls_back_to_the_best_sobol_point():

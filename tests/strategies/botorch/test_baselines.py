@@ -4,7 +4,7 @@ import pytest
 from rig import QUICK, observations, one_round
 from scipy.spatial.distance import pdist
 
-from hedgerow import Setting, Strategy
+from hedgerow import Setting, Space, Strategy
 
 SMALL = {
     "qlognparego": {"samples": 16},
@@ -44,6 +44,18 @@ def test_degenerate_data_cause_no_numerical_failure(name):
 def test_botorchs_own_model_works_too(name):
     strategy, x, y = small(name, surrogate="botorch", restarts=1, iterations=2)
     assert not one_round(strategy, x, y, q=2 if name.startswith("qlog") else 1).fallbacks
+
+
+@pytest.mark.parametrize("surrogate", ["gp", "botorch"])
+@pytest.mark.parametrize("name", ["qlognehvi", "qlognparego"])
+def test_a_constraint_holds_the_point_back_on_a_mixed_space(name, surrogate):
+    variables, objectives = {"a": [0, 1], "c": {"choices": ["u", "v"]}}, {"f": "maximize", "g": "maximize"}
+    space = Space(variables=variables, objectives=objectives, constraints=["stress <= 0.6"])
+    x = space.domain.design("sobol", 8, np.random.default_rng(0))
+    y = np.column_stack([x.sum(axis=1), x[:, 0] - x[:, 1]])
+    played = one_round(small(name, surrogate=surrogate)[0], x, y, space=space, outcomes=x[:, :1])
+    assert played.points[0, 0] == pytest.approx(0.58, abs=0.05)
+    assert not played.fallbacks
 
 
 def bowls(x):
