@@ -18,6 +18,7 @@ _SHIFT_OCTAVES = 10  # starts are shifted by 2^−t, with t uniform up to this
 class Dgemo(ModelBased):
     """Diversity-guided efficient multi-objective optimisation, for two or three objectives."""
 
+    version = 2
     requires = (
         "hedgerow.numerics.sobol",
         "hedgerow.numerics.minimize_each",

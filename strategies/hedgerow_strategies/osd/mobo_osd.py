@@ -16,6 +16,7 @@ _PIECE = 200  # the most SLSQP starts in one task; smaller pieces waste time on 
 class MoboOsd(ModelBased):
     """Multi-objective Bayesian optimisation along orthogonal search directions, with Pareto front estimation."""
 
+    version = 2
     requires = (
         "hedgerow.numerics.minimize_each_constrained",
         "hedgerow.numerics.minimize_each",

@@ -12,6 +12,7 @@ from hedgerow import Array, Context, Model, ModelBased, Search, Setting, numeric
 class Usemo(ModelBased):
     """Uncertainty-aware search: NSGA-II on one acquisition per objective, then the largest confidence boxes."""
 
+    version = 2
     requires = ("hedgerow.numerics.log_expected_improvement",)
 
     search: Search = Field(cast(Search, "nsga2"), description="Finds the front; 25 generations of 100 by default")
