@@ -2,7 +2,7 @@ import json
 from importlib.metadata import EntryPoint
 
 import pytest
-from rig import BUILT_IN
+from rig import BUILT_IN, brief
 from support import SMALL, run, write
 
 import hedgerow
@@ -121,7 +121,7 @@ def test_every_built_in_passes():
         "catalyst": {"criterion": "ehvi"},
         "pymoo": {"algorithm": "pymoo.algorithms.moo.sms:SMSEMOA"},
     }
-    strategies = [{"use": name, **needed.get(name, {})} for name in BUILT_IN]
+    strategies = [brief(name) | needed.get(name, {}) for name in BUILT_IN]
     adapters = {"function", "pymoo", "botorch", "table"}
     needed = {"moved": {"problem": "zdt1", "angle": 30}}
     problems = [

@@ -86,9 +86,10 @@ def test_usemo_takes_the_largest_confidence_boxes_that_are_new():
     pool = np.vstack([x[:2], np.random.default_rng(1).random((20, 3)).repeat(2, axis=0)])
 
     class Fixed(Search):
-        def minimize(self, objective, context, settings):
+        def minimize(self, objective, context, settings, avoid):
             assert settings.population * settings.generations == 2500
-            return numerics.Front(pool, objective(pool))
+            new = pool[context.domain.is_new(pool, avoid)]
+            return numerics.Front(new, objective(new))
 
     proposal, _, services = one_round({"use": "usemo", "search": Fixed(), "surrogate": Gp()}, x, bowls(x), q=3)
     [model] = services.models.values()
