@@ -21,6 +21,7 @@ def lab(tmp_path_factory):
     """As with a user's own function, the best front is the one found, and so lies right under the runs' points."""
     spaces = {
         "beam": Space(variables=VARIABLES, objectives={"mass": "minimize", "cost": "minimize"}),
+        "three": Space(variables=VARIABLES, objectives=dict.fromkeys("abc", "minimize")),
         "four": Space(variables=VARIABLES, objectives=dict.fromkeys("abcd", "minimize")),
     }
     problems = [
@@ -39,12 +40,27 @@ def middle(page, selector):
     return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
 
+# Where on the screen the last trace has its first point.
+IN_THREE_DIMENSIONS = """plot => {
+  const { glplot, dataScale } = plot._fullLayout.scene._scene, { x, y, z } = plot.data.at(-1);
+  const times = (vector, matrix) => vector.map((_, i) => vector.reduce((sum, v, j) => sum + matrix[4 * j + i] * v, 0));
+  const point = [...[x[0], y[0], z[0]].map((value, axis) => value * dataScale[axis]), 1];
+  const { model, view, projection } = glplot.cameraParams;
+  const [across, up, , w] = [model, view, projection].reduce(times, point);
+  const box = plot.querySelector("#scene").getBoundingClientRect();
+  return [box.x + (box.width * (1 + across / w)) / 2, box.y + (box.height * (1 - up / w)) / 2];
+}"""
+
+
 def test_hovering_over_a_front_point_gives_its_inputs_and_values(browser, lab):
     results, report = lab
     with visit(browser, f"{report.as_uri()}#view=fronts") as page:
         for label in results.problems:
             click(page, label)
-            page.mouse.move(*middle(page, ".plot .trace:last-child .point"), steps=3)
+            if label == "three":
+                page.mouse.move(*page.locator(".plot").evaluate(IN_THREE_DIMENSIONS), steps=3)
+            else:
+                page.mouse.move(*middle(page, ".plot .trace:last-child .point"), steps=3)
             expect(page.locator(".hovertext")).to_contain_text("gap = ")
             lines = page.locator(".hovertext .nums tspan.line").all_text_contents()
             shown = dict(item.split(" = ") for line in lines[:-1] for item in line.split(", "))

@@ -209,6 +209,11 @@ def groups(
         yield value, {name: column[rows] for name, column in arrays.items()}
 
 
+def with_arrow(title: str) -> str:
+    """An objective's title where room is short."""
+    return title.replace(", minimised", " ↓").replace(", maximised", " ↑")
+
+
 def with_seeds(label: str, seeds: int, selection: analysis.Selection) -> str:
     """A label that owns up to missing runs, even in a figure that has left its page."""
     return label if seeds == len(selection.seeds) else f"{label} ({seeds} of {len(selection.seeds)} seeds)"

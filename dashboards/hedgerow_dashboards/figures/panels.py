@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from hedgerow import InputError
-from hedgerow_dashboards.figures.base import Figure, Spec, plain, row_lines
+from hedgerow_dashboards.figures.base import Figure, Spec, plain, row_lines, with_arrow
 from hedgerow_dashboards.style import INK
 from hedgerow_dashboards.text import WIDTHS
 
@@ -243,8 +243,7 @@ def _longest(*texts: str) -> int:
 
 
 def _title(axis: Spec) -> str:
-    """With an objective's direction as an arrow, to save room."""
-    return str(axis.get("title", {}).get("text", "")).replace(", minimised", " ↓").replace(", maximised", " ↑")
+    return with_arrow(axis.get("title", {}).get("text", ""))
 
 
 def _shared(titles: list[str]) -> str:

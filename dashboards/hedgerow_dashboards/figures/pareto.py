@@ -19,6 +19,7 @@ from hedgerow_dashboards.figures.base import (
     plain,
     series,
     subject,
+    with_arrow,
     with_seeds,
 )
 from hedgerow_dashboards.style import CHARACTERS, MUTED, Style, styles
@@ -173,7 +174,12 @@ class _Cartesian:
         if len(titles) == 2:
             return layout(axis(titles[0]), axis(titles[1]), height=440)
         scene: Spec = {
-            f"{name}axis": {"title": {"text": plain(title)}, "nticks": 6} for name, title in zip("xyz", titles)
+            f"{name}axis": {
+                "title": {"text": plain(with_arrow(title)), "font": {"size": 11}},
+                "tickfont": {"size": 10},
+                "nticks": 5,
+            }
+            for name, title in zip("xyz", titles)
         }
         camera = {"eye": {"x": 1.85, "y": 1.55, "z": 0.9}, "center": {"x": 0, "y": 0, "z": -0.2}}
         return layout({}, {}, height=500, scene=scene | {"aspectmode": "cube", "camera": camera})

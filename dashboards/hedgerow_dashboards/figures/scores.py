@@ -97,7 +97,7 @@ def rank_map(source: analysis.Source, order: Sequence[str] | None = None) -> Fig
     ]
     shades = {"colorscale": [[0, "#58b385"], [0.4, "#c0e2cd"], [1, "#f5f7f5"]], "zmin": 1, "zmax": max(len(order), 2)}
     trace = _TILES | shades | {"z": np.nan_to_num(z, nan=len(order)), "text": text, "hovertext": hover}
-    ticks = {"tickvals": list(range(len(problems))), "ticktext": [plain(name, 16) for name in problems]}
+    ticks = {"tickvals": list(range(len(problems))), "ticktext": [plain(name, 12) for name in problems]}
     x_axis = axis("", side="top", showgrid=False, fixedrange=True, autotickangles=[0, -90], **ticks)
     frames = layout(x_axis, row_axis(order), rows_height(order) + 60)
     name, title = f"ranks {batching_tag(*at)}", f"Ranks, {batching_label(*at)}"

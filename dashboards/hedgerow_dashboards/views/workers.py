@@ -59,7 +59,7 @@ def _table(frame: pd.DataFrame, selection: analysis.Selection, target: str) -> T
         if any(both := [found.get((strategy, q, schedule)) for schedule in schedules])
     ]
     caption = (
-        f"The median time, in {time_unit(selection.results.problems[label])} after the initial design, and the median "
+        f"The median {time_unit(selection.results.problems[label])} after the initial design, and the median "
         f"evaluations until {100 * frame['target'].iloc[0]:.2g}% of the initial gap is left. Busy is the mean share of "
         "the workers' time that went to evaluations, over the whole run. The workers are the batch size."
     )
