@@ -157,3 +157,18 @@ def test_every_run_starts_from_the_earlier_results(tmp_path, simulators):
     assert content(run(tmp_path / "store", problems=problem, strategies=["qhax-ucb"], seeds=1, budget=6)) != content(
         results
     )
+
+
+def test_each_seed_orders_the_choices_anew_and_the_tables_decode_them(tmp_path, simulators):
+    def first_slice(context):
+        return np.column_stack([context.rng.random((context.q, 2)) / 2, np.full(context.q, 0.1)])
+
+    problem = function(simulators["workshop"], cheap=True) | WORKSHOP | {"constraints": []}
+    hedge = {"use": "mo-hedge", "members": [first_slice]}
+    results = run(tmp_path / "store", problems=problem, strategies=[hedge], seeds=4, budget=8)
+    proposed = results.evaluations.query("round == 1").groupby("run_id", sort=False).x.agg(lambda x: matrix(x).tolist())
+    nominated = [np.stack(members[0]["nominations"]).tolist() for members in results.rounds.members.dropna()]
+    assert proposed.tolist() == nominated
+    assert len({points[0][2] for points in nominated}) > 1
+    names = results.problems["mine"].space.frame(matrix(results.evaluations.x)).metal
+    assert sorted(names) == sorted(call[2] for call in simulators.calls())

@@ -63,7 +63,7 @@ class _Run:
         self.job, self.stored, self.workers = job, stored, workers
         self.protocol, self.schedule, self.rounds = job.protocol, job.schedule, job.rounds
         self.problem = problem = job.problem.for_seed(job.seed)
-        self.space = space = problem.space()
+        self.space = space = problem.space().shuffled(job.seed)
         objectives = len(space.objectives)
         noisy = bool(self.protocol.noise or self.protocol.noise_std) or problem.noise_free() is False
         self.state = State(job.strategy, space, job.seed, self.protocol.budget, noisy, self.protocol.design)

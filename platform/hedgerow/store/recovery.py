@@ -68,7 +68,7 @@ def _events(cell: Cell, run: Row, rounds: list[Row], evaluations: list[Row]) -> 
 
 
 def _proposal(cell: Cell, round: Row, evaluations: list[Row]) -> Row:
-    to_unit = cell.problem.space.to_unit
+    to_unit = cell.problem.space.shuffled(cell.seed).to_unit
     for member in round["members"] or []:
         member["nominations"] = to_unit(np.reshape(member["nominations"], (-1, len(evaluations[0]["x"])))).tolist()
     kept = ("fallbacks", "diagnostics", "members", "log_loss", "fit_seconds", "wall_seconds")

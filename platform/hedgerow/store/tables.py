@@ -217,7 +217,13 @@ class _ProblemTables:
         members = self.rounds.table["members"].combine_chunks()
         reports = members.flatten()
         fields = dict(zip(reports.type.names, reports.flatten()))
-        points = self.space.to_native(matrix(fields["nominations"].flatten(), len(self.space.variables)))
+        unit = matrix(fields["nominations"].flatten(), len(self.space.variables))
+        points = self.space.to_native(unit)
+        if self.space.domain.categorical.any():  # each seed has its own order of the choices
+            rounds = pc.list_parent_indices(members).take(pc.list_parent_indices(fields["nominations"])).to_numpy()
+            seeds = np.array([cell.seed for cell in self.cells])[self.rounds.run[rounds]]
+            for seed in np.unique(seeds).tolist():
+                points[seeds == seed] = self.space.shuffled(seed).to_native(unit[seeds == seed])
         fields["nominations"] = regrouped(vectors(points), fields["nominations"])
         return regrouped(pa.StructArray.from_arrays(list(fields.values()), list(fields)), members)
 
