@@ -41,7 +41,7 @@ class Constrained(Design, Shipped):
         return np.column_stack(self.model(x)[0])
 
     def measure(self, x: Array) -> tuple[Array, dict[str, Array]]:
-        values, slacks = self.model(inputs(self, x))
+        values, slacks = self.model(inputs(self, x, self._width))
         return np.column_stack(values), numbered("g", (-slack for slack in slacks))
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, cached_property
 from typing import Annotated, Any, Self
 
 import numpy as np
@@ -25,9 +25,9 @@ def variable_count(default: int, least: int = 1) -> int:
     return Field(default, ge=least, le=1000, description="The number of variables")
 
 
-def inputs(problem: Problem, x: Any) -> Array:
+def inputs(problem: Problem, x: Any, d: int | None = None) -> Array:
     """`x` as a fresh n × d array in C order, so that a row's sums never depend on the layout of its batch."""
-    points, d = np.array(x, dtype=np.float64, order="C"), len(problem.space().variables)
+    points, d = np.array(x, dtype=np.float64, order="C"), d or len(problem.space().variables)
     if points.ndim != 2 or points.shape[1] != d:
         hint = "; write a single point as [x]" if points.shape == (d,) else ""
         raise InputError(f"{problem.name} takes an n × {d} array, one row per point, not shape {points.shape}{hint}")
@@ -72,15 +72,20 @@ class Formula(Problem):
 
     @model_validator(mode="after")
     def _check_space(self) -> Self:
-        self.space()
+        self._width  # noqa: B018
         return self
+
+    @cached_property
+    def _width(self) -> int:
+        """Building the space takes longer than most formulas."""
+        return len(self.space().variables)
 
     def formula(self, x: Array) -> Array:
         """n × d → n × M, or n with one objective. No matrix products: BLAS rounds a row by its place in the batch."""
         raise NotImplementedError
 
     def evaluate(self, x: Array) -> Array:
-        values = self.formula(inputs(self, x))
+        values = self.formula(inputs(self, x, self._width))
         return values[:, None] if values.ndim == 1 else values
 
     def is_cheap(self) -> bool:

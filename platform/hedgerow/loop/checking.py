@@ -40,9 +40,10 @@ def checked_proposal(strategy: Strategy, context: Context) -> Proposal:
 
 def _wasted(points: Array, context: Context) -> NDArray[np.bool_]:
     """The points whose evaluation would teach nothing. Each counts as a fallback."""
-    domain = context.domain
-    repeated = ~(domain.is_new(points, np.vstack([context.pending, context.failed])) & domain.is_first(points))
-    observed = ~repeated & ~domain.is_new(points, points[:0] if context.noisy else context.taken)
-    for reason in [REPEATED] * repeated.sum() + [OBSERVED_AGAIN] * observed.sum():
-        context.fallback(reason)
-    return repeated | observed
+    domain, unobserved = context.domain, np.vstack([context.pending, context.failed])
+    first = domain.is_first(points) if len(points) > 1 else True
+    wasted = ~(domain.is_new(points, unobserved if context.noisy else context.taken) & first)
+    if wasted.any():
+        for is_observed in (domain.is_new(points, unobserved) & first)[wasted]:
+            context.fallback(OBSERVED_AGAIN if is_observed else REPEATED)
+    return wasted

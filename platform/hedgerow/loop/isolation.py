@@ -23,6 +23,8 @@ from threadpoolctl import ThreadpoolController
 Result = TypeVar("Result")
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
+_spare_twisters: list[np.random.MT19937] = []  # swapping one in is a hundred times as quick as saving a state
+
 
 @contextmanager
 def threads(count: int) -> Iterator[None]:
@@ -63,7 +65,10 @@ def seeded(rng: np.random.Generator, compute: Callable[[], Result]) -> Result:
         restore.callback(os.chdir, Path.cwd())
         restore.callback(random.setstate, random.getstate())
         random.seed(seed)
-        restore.callback(mtrand.set_state, mtrand.get_state(legacy=False))
+        twister = _spare_twisters.pop() if _spare_twisters else np.random.MT19937()
+        restore.callback(_spare_twisters.append, twister)
+        restore.callback(mtrand.set_bit_generator, mtrand.get_bit_generator())
+        mtrand.set_bit_generator(twister)
         mtrand.seed(seed)
         restore.enter_context(_with_torch(seed_torch))
         return compute()

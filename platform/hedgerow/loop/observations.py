@@ -36,6 +36,8 @@ class Observations:
 
     def failed(self) -> Array:
         """The points that have given nothing, not even at another try."""
+        if self.whole.all():
+            return self.x[:0]
         nothing = ~(np.isfinite(self.y).any(axis=1) | np.isfinite(self.outcomes).any(axis=1))
         points = self.x[nothing]
         return points[self.space.domain.is_new(points, self.x[~nothing])] if len(points) else points

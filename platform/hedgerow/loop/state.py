@@ -53,6 +53,9 @@ class State:
         domain, rng = self.space.domain, stream(self.seed, 0, "design")
         spare = len(self.x) if self.design_kind == "sobol" else 0  # only a sequence can be continued
         points = domain.design(self.design_kind, self.designed + count + spare, rng)[self.designed :]
+        if len(points) == count and not len(self.taken):
+            self.designed += count
+            return points
         unused = domain.is_new(points, self.taken)
         if domain.is_box and len(self.x):
             from scipy.spatial import KDTree
