@@ -90,9 +90,8 @@ def fantasy_means(
 
     points = packed(np.concatenate([batches, probes.reshape(b, -1, d)], axis=1))  # b × t × d, where t = q + FP
     flat = points.reshape(-1, d)
-    data, data_slopes = (each.reshape(b, -1, n) for each in kernel.with_slopes(flat))
-    among = [kernel.around(each[:q]).with_slopes(each) for each in points]
-    near, near_slopes = np.array(among).swapaxes(0, 1)  # b × t × q
+    data, data_slopes = kernel.with_slopes(flat).reshape(2, b, -1, n)
+    near, near_slopes = kernel.in_groups(points, batches)  # b × t × q
     solved = solve(data[:, :q])
     covariance = variance * (near - data @ solved.mT)
     unmix = np.linalg.inv(_roots(covariance[:, :q], process.hyperparameters.noise, variance))

@@ -8,7 +8,6 @@ of the basis come as d × m *columns*, so that the inner loops run over m and ve
 """
 
 import math
-from copy import copy
 from typing import Self
 
 import numba
@@ -30,8 +29,8 @@ class Kernel:
 
     def around(self, basis: Array) -> Self:
         """The same kernel with another basis."""
-        other = copy(self)
-        other.basis, other.columns = basis, packed(self.categories.coded(basis).T)
+        other = object.__new__(type(self))  # `copy` would take longer than a small kernel matrix
+        vars(other).update(vars(self), basis=basis, columns=packed(self.categories.coded(basis).T))
         return other
 
     def values(self, points: Array) -> Array:
@@ -40,11 +39,19 @@ class Kernel:
         self._fill(points, False, values, np.empty((1, len(self.basis))))
         return values
 
-    def with_slopes(self, points: Array) -> tuple[Array, Array]:
-        """k and s, each p × m."""
-        values, slopes = np.empty((2, len(points), len(self.basis)))
-        self._fill(points, False, values, slopes)
-        return values, slopes
+    def with_slopes(self, points: Array) -> Array:
+        """k and s, 2 × p × m."""
+        both = np.empty((2, len(points), len(self.basis)))
+        self._fill(points, False, both[0], both[1])
+        return both
+
+    def in_groups(self, points: Array, bases: Array) -> Array:
+        """k and s (2 × b × p × m) of b × p × d points, each group with its own of b × m × d bases."""
+        both, caps = np.empty((2, *points.shape[:2], bases.shape[1])), self.categories.caps
+        points, columns = self.categories.coded(points), packed(self.categories.coded(bases).mT)
+        for b in range(len(points)):
+            correlate(points[b], columns[b], self.rates, caps, self.matern, False, both[0, b], both[1, b])
+        return both
 
     def among_basis(self) -> Array:
         """The lower triangle of k, m × m."""

@@ -18,7 +18,7 @@ class Likelihood:
         self._caps = np.full(x.shape[1], np.inf) if caps is None else caps
         self._x, self._columns = packed(x), packed(x.T)
         self._targets = np.asfortranarray(np.column_stack([y, np.ones(len(y))]))
-        self._y = packed(y)
+        self._y, self._values, self._slopes = packed(y), np.zeros((len(y), len(y))), np.zeros((len(y), len(y)))
         self._matern, self._learn_constant = matern, learn_constant
 
     def __call__(self, theta: Array) -> tuple[float, Array, float]:
@@ -27,7 +27,7 @@ class Likelihood:
         A learnt c is the exact maximiser 1ᵀK⁻¹y / 1ᵀK⁻¹1, so the gradient needs no term for it.
         """
         rates, variance, noise = np.exp(-theta[:-2]), math.exp(theta[-2]), math.exp(theta[-1])
-        values, slopes = np.zeros((2, len(self._x), len(self._x)))
+        values, slopes = self._values, self._slopes
         kernels.correlate(self._x, self._columns, rates, self._caps, self._matern, True, values, slopes)
         factor = factorize(values, variance, noise)
         solved = lapack.dpotrs(factor, self._targets)[0].T

@@ -92,9 +92,9 @@ class Posterior:
         """C⁻¹k from Wk, p × m."""
         return blas.dtrmm(1.0, self.whitener.T, white.T).T
 
-    def deviation(self, white: Array, least: float = LEAST_VARIANCE) -> Array:
+    def deviation(self, white: Array) -> Array:
         """σ (p), from Wk."""
-        return np.sqrt(self.variance * np.maximum(1 - np.vecdot(white, white), least))
+        return np.sqrt(self.variance * np.maximum(1 - np.vecdot(white, white), LEAST_VARIANCE))
 
     def believing(self, white: Array, among: Array, nugget: float) -> "Posterior":
         """After observing its own mean at p more points, from their Wk and their p × p correlations.

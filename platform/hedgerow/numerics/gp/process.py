@@ -46,11 +46,12 @@ class GaussianProcess:
     def believe(self, points: Array) -> Self:
         """This process after observing its own mean at p × d points."""
         posterior, m, other = self.posterior, len(self.kernel.basis), copy(self)
-        other.kernel = self.kernel.around(np.vstack([self.kernel.basis, points]))
-        known, among = np.hsplit(other.kernel.values(points), [m])
+        other.kernel = self.kernel.around(np.concatenate([self.kernel.basis, points]))
+        correlations = other.kernel.values(points)
+        known, among = correlations[:, :m], correlations[:, m:]
         nugget = self.hyperparameters.noise / posterior.variance
         other.posterior, other._predictor = posterior.believing(posterior.whiten(known), among, nugget), None
-        other.x, other.y = np.vstack([self.x, points]), np.concatenate([self.y, posterior.mean(known)])
+        other.x, other.y = np.concatenate([self.x, points]), np.concatenate([self.y, posterior.mean(known)])
         return other
 
     def rescaled(self, origin: float, unit: float) -> Self:
@@ -97,7 +98,8 @@ class GaussianProcess:
     def gradients(self, points: Array) -> tuple[Array, Array, Array, Array]:
         """μ, σ (p each), ∇μ and ∇σ (p × d each), where ∇σ = −v (C⁻¹k)ᵀ∇k / σ."""
         kernel, posterior = self.kernel, self.posterior
-        correlations, slopes = kernel.with_slopes(points)
+        both = kernel.with_slopes(points)
+        correlations, slopes = both[0], both[1]
         white = posterior.whiten(correlations)
         std = posterior.deviation(white)
         std_gradient = kernel.gradient(points, slopes * posterior.solve(white)) * (-posterior.variance / std)[:, None]

@@ -1,7 +1,8 @@
 """The posteriors of warped Gaussian processes; `warps.py` has the model. Their kernels are evaluated in one stack."""
 
+from collections.abc import Callable
 from copy import copy
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from hedgerow.numerics.gp.sparse import Basis
 from hedgerow.numerics.gp.warps import LEAST_NUGGET, Warps
 
 _LEAST_VARIANCE = LEAST_NUGGET / 100
+_LANES = 8  # a basis is padded to a multiple of this, since a vectorised loop's remainder is slow
 _MOST_NUMBERS = 2**21  # in one array of correlations or bells
 
 
@@ -56,12 +58,15 @@ class WarpedProcesses:
         grown, z = warps.inputs(x).grown, warps.squeeze(t)
         if self._summed_up:
             rows, evidence = zip(*[self._summary(grown[:, [b]], z[b], b, focus) for b in range(len(z))])
-            self._hold([x[each] for each in rows], [grown[:, b][..., each] for b, each in enumerate(rows)])
+            bases, columns = [x[each] for each in rows], [grown[:, b][..., each] for b, each in enumerate(rows)]
         else:
             k = product_kernel.correlations(grown, grown, warps.shares, True, False)[0]
             evidence = tuple(map(Evidence.observed, k, z, warps.nugget))
-            self._hold([x] * len(z), list(grown.swapaxes(0, 1)))
-        self.posteriors = [Posterior.given(each) for each in evidence]
+            bases, columns = [x] * len(z), [grown[:, b] for b in range(len(z))]
+        self._hold([Posterior.given(each) for each in evidence], bases, columns)
+        self._constants, self._variances = np.array([[each.constant, each.variance] for each in self.posteriors]).T[
+            ..., None
+        ]
 
     def _summary(self, grown: Array, z: Array, b: int, focus: Indices | None) -> tuple[Indices, Evidence]:
         def correlate(first: Indices, second: Indices) -> Array:
@@ -74,12 +79,12 @@ class WarpedProcesses:
         basis.grow(self._capacity)
         return basis.rows, basis.evidence(z)
 
-    def _hold(self, bases: list[Array], grown: list[Array]) -> None:
-        """Each output's m × d basis, and its 3 × d × m warped form. In the stack, shorter ones are padded."""
-        self._bases = bases
-        self._grown = np.ones((3, len(bases), bases[0].shape[1], max(map(len, bases))))
-        for b, each in enumerate(grown):
-            self._grown[:, b, :, : len(bases[b])] = each
+    def _hold(self, posteriors: list[Posterior], bases: list[Array], columns: list[Array]) -> None:
+        """Stack each output's 3 × d × m warped basis and its α. Padding gets no weight."""
+        self.posteriors, self._bases, size = posteriors, bases, -(-max(map(len, bases)) // _LANES) * _LANES
+        self._grown, self._weights = np.ones((3, len(bases), bases[0].shape[1], size)), np.zeros((len(bases), 1, size))
+        for b, basis in enumerate(bases):
+            self._grown[:, b, :, : len(basis)], self._weights[b, 0, : len(basis)] = columns[b], posteriors[b].weights
 
     def each(self) -> list[WarpedProcess]:
         kernels = [WarpedKernel(self.warps.single(b), basis) for b, basis in enumerate(self._bases)]
@@ -87,51 +92,48 @@ class WarpedProcesses:
 
     def mean(self, points: Array) -> Array:
         """μ at p × d points, B × p."""
-        mean = np.empty((len(self.posteriors), len(points)))
-        for rows in self._chunks(points, 1):
-            for b, (posterior, k) in enumerate(self._correlations(points[rows])):
-                mean[b, rows] = posterior.mean(k)
-        return mean
+        return self._in_chunks(lambda chunk: [self._mean(self._correlations(chunk))], points, 1)[0]
 
     def predict(self, points: Array) -> tuple[Array, Array]:
         """μ and σ, each B × p."""
-        mean, std = np.empty((2, len(self.posteriors), len(points)))
-        for rows in self._chunks(points, 1):
-            for b, (posterior, k) in enumerate(self._correlations(points[rows])):
-                mean[b, rows], std[b, rows] = (
-                    posterior.mean(k),
-                    posterior.deviation(posterior.whiten(k), _LEAST_VARIANCE),
-                )
-        return mean, std
+        return self._in_chunks(lambda chunk: self._moments(self._correlations(chunk))[:2], points, 1)
 
     def gradients(self, points: Array) -> tuple[Array, Array, Array, Array]:
-        """μ and σ (B × p each), ∇μ and ∇σ (B × d × p each), where ∇σ = −v (C⁻¹k)ᵀ∇k / σ."""
-        mean, std = np.empty((2, len(self.posteriors), len(points)))
-        by_mean, by_std = np.empty((2, len(self.posteriors), *points.shape[::-1]))
-        for rows in self._chunks(points, points.shape[1]):
-            inputs = self.warps.inputs(points[rows])
-            arguments, slopes = (inputs.grown, self._grown, self.warps.shares, False), inputs.slopes()
-            stack, bells = product_kernel.correlations(*arguments, True)
-            for_mean, for_std = np.zeros((2, *stack.shape))
-            for b, posterior in enumerate(self.posteriors):
-                k = stack[b, :, : (m := len(posterior.weights))]
-                white = posterior.whiten(k)
-                mean[b, rows], std[b, rows] = posterior.mean(k), posterior.deviation(white, _LEAST_VARIANCE)
-                for_mean[b, :, :m] = posterior.weights
-                for_std[b, :, :m] = posterior.solve(white) * (-posterior.variance / std[b, rows, None])
-            by_mean[..., rows] = slopes * product_kernel.pullback(*arguments, bells, stack * for_mean)[0]
-            by_std[..., rows] = slopes * product_kernel.pullback(*arguments, bells, stack * for_std)[0]
-        return mean, std, by_mean, by_std
+        """μ and σ (B × p each), ∇μ and ∇σ (B × d × p each)."""
+        return self._in_chunks(self._gradients, points, points.shape[1])
 
-    def _chunks(self, points: Array, numbers_per_pair: int) -> list[slice]:
-        size = max(8, _MOST_NUMBERS // (len(self.posteriors) * self._grown.shape[3] * numbers_per_pair))
-        return [slice(first, first + size) for first in range(0, len(points), size)]
+    def _in_chunks(self, compute: Callable[[Array], Any], points: Array, numbers_per_pair: int) -> Any:
+        size = max(8, _MOST_NUMBERS // (self._weights.size * numbers_per_pair))
+        if len(points) <= size:
+            return compute(points)
+        answers = [compute(points[first : first + size]) for first in range(0, len(points), size)]
+        return tuple(np.concatenate(arrays, axis=-1) for arrays in zip(*answers))
 
-    def _correlations(self, points: Array) -> list[tuple[Posterior, Array]]:
-        """Each posterior with its p × m correlations."""
+    def _correlations(self, points: Array) -> Array:
+        """B × p × m."""
         grown = self.warps.inputs(points).grown
-        stack = product_kernel.correlations(grown, self._grown, self.warps.shares, False, False)[0]
-        return [(posterior, k[:, : len(posterior.weights)]) for posterior, k in zip(self.posteriors, stack)]
+        return product_kernel.correlations(grown, self._grown, self.warps.shares, False, False)[0]
+
+    def _mean(self, k: Array) -> Array:
+        return self._constants + np.vecdot(k, self._weights)
+
+    def _moments(self, k: Array) -> tuple[Array, Array, list[Array]]:
+        """μ, σ and each output's Wk. These are `Posterior`'s formulas, for the whole stack in fewer calls."""
+        white = [each.whiten(k[b, :, : len(each.weights)]) for b, each in enumerate(self.posteriors)]
+        left = np.maximum(1 - np.array([np.vecdot(each, each) for each in white]), _LEAST_VARIANCE)
+        return self._mean(k), np.sqrt(self._variances * left), white
+
+    def _gradients(self, points: Array) -> tuple[Array, Array, Array, Array]:
+        """∇μ = αᵀ∇k and ∇σ = −v (C⁻¹k)ᵀ∇k / σ."""
+        inputs = self.warps.inputs(points)
+        arguments, slopes = (inputs.grown, self._grown, self.warps.shares, False), inputs.slopes()
+        k, bells = product_kernel.correlations(*arguments, True)
+        (mean, std, white), solved = self._moments(k), np.zeros(k.shape)
+        for b, each in enumerate(self.posteriors):
+            solved[b, :, : len(each.weights)] = each.solve(white[b])
+        by_mean = product_kernel.pullback(*arguments, bells, k * self._weights)[0]
+        by_std = product_kernel.pullback(*arguments, bells, k * solved)[0]
+        return mean, std, slopes * by_mean, slopes * by_std * (-self._variances / std)[:, None]
 
     def pinned(self, points: Array) -> Self:
         """These processes after observing their own means at p × d points without noise.
@@ -139,14 +141,15 @@ class WarpedProcesses:
         A summary stays small: of very many points it takes those where it is least certain.
         """
         if self._summed_up and len(points) > self._capacity // 2:
-            doubt = self.predict(points)[1] / np.sqrt([[each.variance] for each in self.posteriors])
+            doubt = self.predict(points)[1] / np.sqrt(self._variances)
             points = points[np.argsort(-doubt.max(axis=0), kind="stable")[: self._capacity // 2]]
         grown, pinned = self.warps.inputs(points).grown, copy(self)
         among = product_kernel.correlations(grown, grown, self.warps.shares, True, False)[0]
-        pinned.posteriors = [
-            posterior.believing(posterior.whiten(k), each, LEAST_NUGGET)
-            for (posterior, k), each in zip(self._correlations(points), among)
-        ]
-        longer = [np.dstack([self._grown[:, b, :, : len(basis)], grown[:, b]]) for b, basis in enumerate(self._bases)]
-        pinned._hold([np.vstack([basis, points]) for basis in self._bases], longer)
+        known = product_kernel.correlations(grown, self._grown, self.warps.shares, False, False)[0]
+        posteriors, bases, columns = [], [], []
+        for b, (each, basis) in enumerate(zip(self.posteriors, self._bases)):
+            posteriors.append(each.believing(each.whiten(known[b, :, : len(basis)]), among[b], LEAST_NUGGET))
+            bases.append(np.concatenate([basis, points]))
+            columns.append(np.concatenate([self._grown[:, b, :, : len(basis)], grown[:, b]], axis=2))
+        pinned._hold(posteriors, bases, columns)
         return pinned

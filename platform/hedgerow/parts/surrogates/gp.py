@@ -24,7 +24,7 @@ class GpModel(Model):
 
     def __init__(self, processes: list["GaussianProcess"]) -> None:
         self.processes = processes
-        self.x, self.y = processes[0].x, np.column_stack([process.y for process in processes])
+        self.x, self.y = processes[0].x, _by_objective([process.y for process in processes])
 
     def mean(self, points: Array) -> Array:
         return _by_objective([process.mean(points) for process in self.processes])
@@ -154,11 +154,10 @@ class _Loss:
 
         def loss(points: Array, which: Indices) -> tuple[Array, Array]:
             """With t = log v, a log-normal prior on v adds t + (t − location)² · precision / 2."""
-            values, gradients = np.empty(len(points)), np.empty((len(points), len(self.free.fixed)))
+            values, gradients = np.zeros(len(points)), np.zeros((len(points), len(self.free.fixed)))
             for i, (m, theta) in enumerate(zip((which // each).tolist(), self.free.expand(points))):
-                values[i], gradients[i], _ = self.likelihoods[m](theta)
-            informed = self.informed[which // each]
-            values, gradients = values * informed, gradients * informed[:, None]
+                if self.informed[m]:
+                    values[i], gradients[i], _ = self.likelihoods[m](theta)
             offset = points - self.location
             pull = self.precision * offset
             values += points @ self.has_prior + 0.5 * np.vecdot(offset, pull)
