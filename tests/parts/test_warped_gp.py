@@ -5,7 +5,7 @@ from scipy.stats import multivariate_normal
 
 from hedgerow import Gp, Surrogate
 from hedgerow.numerics.gp.categories import Categories
-from hedgerow.numerics.gp.warped import WarpedProcesses
+from hedgerow.numerics.gp.warped import WarpedKernel, WarpedProcesses
 from hedgerow.numerics.gp.warps import Warps, negative_log_likelihood
 
 D, N = 3, 14
@@ -62,6 +62,14 @@ def test_the_posterior_is_the_textbook_one(seed):
     [mean], [std] = WarpedProcesses(warps(theta), x, t[None], N).predict(points)
     np.testing.assert_allclose(mean, constant + (z - constant) @ weights, atol=1e-8)
     np.testing.assert_allclose(std**2, variance * (1 - (weights * kernel(theta, x, points)).sum(axis=0)), rtol=1e-3)
+
+
+def test_the_waves_of_paths_average_to_the_kernel():
+    (theta, x, _, _), rng = scene(0), np.random.default_rng(0)
+    ours = WarpedKernel(warps(theta), x)
+    frequencies, weights = ours.frequencies(rng.standard_normal((40_000, D)), rng)
+    waves = np.exp(1j * ours.coordinates(x)[0] @ frequencies.T)
+    np.testing.assert_allclose((waves * weights @ waves.conj().T).real / 40_000, kernel(theta, x, x), atol=0.02)
 
 
 def test_the_gradients_of_predictions_match_finite_differences():

@@ -80,8 +80,8 @@ class Kernel:
         """The points as `frequencies` apply to them, and the derivatives of that change."""
         return self.categories.coded(points), 1.0 * self.categories.ordered
 
-    def frequencies(self, normals: Array, rng: np.random.Generator) -> Array:
-        """F × d frequencies ω with E cos(ω · δ) = k, from as many standard normals."""
+    def frequencies(self, normals: Array, rng: np.random.Generator) -> tuple[Array, Array]:
+        """F × d frequencies ω and F weights w with E w cos(ω · δ) = k, from as many standard normals."""
         rates = np.broadcast_to(self.rates, normals.shape)
         if self.matern:  # its spectrum is Student's t with five degrees of freedom
             rates = rates / np.sqrt(rng.chisquare(5, (len(normals), 1)) / 5)
@@ -89,7 +89,7 @@ class Kernel:
         # Between whole numbers, a frequency that is uniform over a turn leaves no correlation, and zero leaves all.
         alike = np.exp(-0.5 * (GAP * rates[:, columns]) ** 2)
         frequencies[:, columns] = (rng.random(alike.shape) > alike) * rng.uniform(0, 2 * math.pi, alike.shape)
-        return frequencies
+        return frequencies, np.ones(len(normals))
 
 
 @numba.njit(fastmath={"contract"}, forceinline=True)

@@ -29,7 +29,7 @@ class SpectralKernel(Protocol):
     def values(self, points: Array) -> Array: ...
     def weighted_sum(self, points: Array, weights: Array) -> tuple[Array, Array]: ...
     def coordinates(self, points: Array) -> tuple[Array, Array]: ...
-    def frequencies(self, normals: Array, rng: np.random.Generator) -> Array: ...
+    def frequencies(self, normals: Array, rng: np.random.Generator) -> tuple[Array, Array]: ...
 
 
 class Process(Protocol):
@@ -44,9 +44,9 @@ class Paths:
 
     def __init__(self, process: Process, count: int, rng: np.random.Generator) -> None:
         kernel, posterior = process.kernel, process.posterior
-        frequencies = kernel.frequencies(ndtri(sobol(_WAVES, kernel.basis.shape[1], rng).clip(1e-10)), rng)
+        frequencies, weights = kernel.frequencies(ndtri(sobol(_WAVES, kernel.basis.shape[1], rng).clip(1e-10)), rng)
         self._frequencies = packed(frequencies.T / (2 * math.pi))  # d × F, in turns
-        self._amplitudes = rng.rayleigh(math.sqrt(posterior.variance / _WAVES), (count, _WAVES))
+        self._amplitudes = rng.rayleigh(np.sqrt(posterior.variance / _WAVES * weights), (count, _WAVES))
         self._phases = rng.random((count, _WAVES))
         angles = 2 * math.pi * self._phases
         self._coefficients = np.hstack([self._amplitudes * np.cos(angles), -self._amplitudes * np.sin(angles)]).T

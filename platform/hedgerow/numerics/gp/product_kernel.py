@@ -19,6 +19,7 @@ from hedgerow.numerics.compiling import compiled
 from hedgerow.numerics.simd.elementary import exp
 
 _ROOT3 = math.sqrt(3)
+_WIDE = 3.0
 _FARTHEST = 170.0  # keeps the products of growths finite
 
 
@@ -55,14 +56,21 @@ def pullback(
     return (by_points + by_basis if lower else by_points), by_shares
 
 
-def frequencies(shares: Array, normals: Array, rng: np.random.Generator) -> Array:
-    """F × d frequencies ω with E cos(ω · δ) = k, for one kernel's shares (2 × d), from as many standard normals.
+def frequencies(shares: Array, normals: Array, rng: np.random.Generator) -> tuple[Array, Array]:
+    """F × d frequencies ω and F weights w with E w cos(ω · δ) = k, from one kernel's shares (2 × d) and F × d normals.
 
-    Each is normal with probability s, Student's t with three degrees of freedom with probability r, and else zero.
+    Each entry is normal with probability s, Student's t with three degrees of freedom with probability r, and else
+    zero. Rare, high frequencies carry most of what the data leave open. So in half of the waves one entry is drawn from
+    a wide Cauchy distribution instead, and the weights undo that.
     """
-    (smooth, rough), lots = shares, rng.random(normals.shape)
+    (smooth, rough), (count, d), lots = shares, normals.shape, rng.random(normals.shape)
     heavy = normals / np.sqrt(rng.chisquare(3, normals.shape) / 3)
-    return np.where(lots < smooth, normals, np.where(lots < smooth + rough, heavy, 0))
+    drawn = np.where(lots < smooth, normals, np.where(lots < smooth + rough, heavy, 0))
+    drawn[np.arange(count // 2), rng.integers(d, size=count // 2)] = _WIDE * rng.standard_cauchy(count // 2)
+    normal, student = np.exp(-(drawn**2) / 2) / math.sqrt(2 * math.pi), 6 * _ROOT3 / math.pi / (3 + drawn**2) ** 2
+    cauchy = (drawn != 0) * _WIDE / math.pi / (_WIDE**2 + drawn**2)
+    odds = cauchy / (smooth * normal + rough * student + 1e-100)
+    return drawn, 2 / (1 + odds.mean(axis=1))
 
 
 @compiled("void(f8[:,::1])", fastmath={"contract"})

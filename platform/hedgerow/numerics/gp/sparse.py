@@ -17,7 +17,7 @@ from scipy.linalg import blas, lapack, solve_triangular
 from hedgerow.numerics.arrays import Array, Indices
 from hedgerow.numerics.gp.posterior import Evidence, factorize, whitener_of
 
-_NEGLIGIBLE = 0.05  # a remainder's variance, as a share of the nugget
+_NEGLIGIBLE = 0.01  # a remainder's variance, as a share of the nugget
 _ROUNDING = 1e-12
 _BLOCK = 96  # pivots drawn at once
 _WORTHWHILE = 0.02  # the least remainder of a pivot, as a share of the greatest in its block

@@ -38,7 +38,7 @@ class WarpedKernel:
         inputs = self._warps.inputs(points)
         return inputs.u[0].T.copy(), inputs.slopes()[0].T
 
-    def frequencies(self, normals: Array, rng: np.random.Generator) -> Array:
+    def frequencies(self, normals: Array, rng: np.random.Generator) -> tuple[Array, Array]:
         return product_kernel.frequencies(self._warps.shares[0], normals, rng)
 
 

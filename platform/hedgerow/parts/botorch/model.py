@@ -63,6 +63,8 @@ def independent_gps(x: Tensor, gains: Tensor, choices: Indices | None = None) ->
     """BoTorch's default model. Its single-objective acquisition functions want a lone GP rather than a list."""
     encoding = None if choices is None else OneHot(Categories(choices, x.shape[1]))
     gps = [SingleTaskGP(x, column, input_transform=encoding) for column in gains.split(1, dim=1)]
+    for gp in gps if encoding else []:
+        gp.covar_module.active_dims = torch.arange(gp.covar_module.ard_num_dims)  # or paths miss the added columns
     return ModelListGP(*gps) if len(gps) > 1 else gps[0]
 
 

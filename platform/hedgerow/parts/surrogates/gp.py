@@ -67,7 +67,7 @@ def _by_objective(arrays: Any) -> Array:
 class Gp(Surrogate):
     """Exact Gaussian process. The defaults are those of BoTorch's SingleTaskGP."""
 
-    version = 3
+    version = 4
     requires = ("hedgerow.numerics.GaussianProcess", "hedgerow.numerics.Likelihood", "hedgerow.numerics.minimize_each")
     takes_choices = True
 

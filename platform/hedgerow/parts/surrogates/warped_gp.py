@@ -89,7 +89,7 @@ class WarpedModel(Model):
 class WarpedGp(Surrogate):
     """Gaussian process that learns input and output warps, roughness and how far its variables interact."""
 
-    version = 3
+    version = 4
     requires = ("hedgerow.numerics.WarpedProcesses", "hedgerow.numerics.minimize_each")
     max_points = 25_000
     takes_choices = True
