@@ -22,7 +22,7 @@ from hedgerow import (
 )
 from hedgerow_strategies.shared.fronts import decline_many_objectives
 
-_STARTS, _TOLERANCE = 4, 1e-4  # of the polishing; more starts gained nothing in tuning
+_STARTS, _TOLERANCE = 4, 1e-3  # of the polishing; more starts gained nothing in tuning
 _GUIDED_TOLERANCE = 1e-5  # of the polishing along constraints, whose guide shrinks the score a hundredfold
 
 

@@ -110,7 +110,9 @@ class Domain:
     def is_first(self, points: Array) -> Mask:
         """Which points differ from all rows above them."""
         first = np.zeros(len(points), dtype=bool)
-        rows = np.sort(np.unique(points, axis=0, return_index=True)[1])  # or many copies would make many pairs
+        rows = np.arange(len(points))
+        if len(points) > 100:  # many copies would make very many pairs
+            rows = np.sort(np.unique(points, axis=0, return_index=True)[1])
         first[rows] = True
         i, j = self._same_pairs(points[rows], points[rows])
         first[rows[i[j < i]]] = False
@@ -167,7 +169,7 @@ class Domain:
         *,
         values: Array | None = None,
         iterations: int = 200,
-        tolerance: float = 2.220446049250313e-09,
+        tolerance: float = 1e-8,
         guide: Rows | None = None,
     ) -> tuple[Array, float]:
         """The best legal point (d) that is not one to `avoid`, and its score. An exhausted domain gives a repeat.
@@ -191,9 +193,11 @@ class Domain:
             starts = np.argsort(-values, kind="stable")[: 8 * restarts]
             if not self.is_box:  # projection makes copies
                 starts = starts[self.is_first(points[starts])]
-            met, theirs = climb(
-                loss, points[starts[:restarts]], losses[starts[:restarts]], self._neighbours, self._polish
-            )
+            starts = starts[:restarts]
+            if not self.is_box:
+                met, theirs = climb(loss, points[starts], losses[starts], self._neighbours, self._polish)
+            else:
+                met, theirs = self._polish(loss, points[starts])
             best = theirs.argmin()
             if self._is_worth_taking(met[best], theirs[best], loss, avoid):  # as usual, which spares a pass over all
                 return met[best], loss.to_score(theirs[best])
@@ -265,7 +269,7 @@ class Domain:
 
     def _evenly(self, cube: Array) -> Array:
         """Points of the cube, moved so that each level of a discrete variable gets an equal slice of its column."""
-        points = cube.copy()
+        points = cube.copy() if self.discrete else cube
         for j, variable in self.discrete.items():
             points[:, j] = self._at(j, np.minimum(cube[:, j] * variable.count, variable.count - 1).astype(np.intp))
         return points

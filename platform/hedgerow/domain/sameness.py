@@ -5,6 +5,7 @@ import numpy as np
 from hedgerow.numerics.arrays import Array, Indices
 
 SAME_POINT = 1e-6  # a distance
+_FEW_NUMBERS = 4096  # up to which measuring every pair is quickest
 
 
 def same_pairs(points: Array, others: Array) -> tuple[Indices, Indices]:
@@ -12,6 +13,9 @@ def same_pairs(points: Array, others: Array) -> tuple[Indices, Indices]:
 
     Close points are close along any direction, so sorting along one leaves only a few pairs to measure.
     """
+    if points.size * len(others) <= _FEW_NUMBERS:
+        i, j = np.nonzero(np.square(points[:, None] - others).sum(axis=2) < SAME_POINT**2)
+        return i, j
     direction = np.sin(np.arange(1, points.shape[1] + 1) ** 2)  # any that no grid lines up with
     direction /= np.sqrt(direction @ direction)
     along, others_along = points @ direction, others @ direction

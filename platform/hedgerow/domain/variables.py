@@ -255,25 +255,30 @@ def is_log(variable: Variable) -> bool:
 
 def read_variable(written: Any) -> Variable:
     """The variable that a user wrote, or a ValueError that says how to write it."""
+    if isinstance(written, list | tuple | np.ndarray):
+        return _from_pair(written)
     if isinstance(written, _Written):
         written = written.model_dump()
-    if isinstance(written, Mapping):
-        variable = _from_mapping(written)
-        if is_log(variable) and (low := ends(variable)[0]) <= 0:
-            raise ValueError(f"a log scale needs numbers above 0, not {low:g}; raise it, or remove `log`")
-        return variable
-    if not isinstance(written, list | tuple | np.ndarray):
+    if not isinstance(written, Mapping):
         raise ValueError(f"expected {_FORMS}; to pin a number, write {{values: [3]}} (given {written!r:.80})")
-    if len(written) != 2 or any(isinstance(_loosely(item), str) for item in written):
+    variable = _from_mapping(written)
+    if is_log(variable) and (low := ends(variable)[0]) <= 0:
+        raise ValueError(f"a log scale needs numbers above 0, not {low:g}; raise it, or remove `log`")
+    return variable
+
+
+def _from_pair(written: Any) -> Interval:
+    try:
+        low, high = map(_number, written)
+    except ValueError:
         raise ValueError(
             f"bounds are two finite numbers, [low, high] (given {written!r:.80}); "
             "list numbers as {values: [...]}, and names as {choices: [...]}"
-        )
-    return _interval(*written)
+        ) from None
+    return _interval(low, high)
 
 
-def _interval(low: Any, high: Any) -> Interval:
-    low, high = _number(low, "`low`"), _number(high, "`high`")
+def _interval(low: float, high: float) -> Interval:
     if low >= high:
         fix = f"; to pin the variable, write {{values: [{low:g}]}}" if low == high else ""
         raise ValueError(f"bounds are [low, high] with low < high, but these are [{low:g}, {high:g}]{fix}")
@@ -298,7 +303,7 @@ def _from_mapping(written: Mapping[Any, Any]) -> Variable:
         return _values(_listed(written, form), log)
     if missing := [key for key in ("low", "high") if key not in written]:
         raise ValueError(f"`{missing[0]}` is missing; a variable is {_FORMS}")
-    low, high = interval = _interval(written["low"], written["high"])
+    low, high = interval = _interval(_number(written["low"], "`low`"), _number(written["high"], "`high`"))
     if written.get("step") is None:
         return LogInterval(low=low, high=high, log=True) if log else interval
     step = _number(written["step"], "`step`")
