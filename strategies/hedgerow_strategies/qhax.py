@@ -52,13 +52,10 @@ class Qhax(ModelBased):
             if not len(found):
                 break
             chosen = self._chosen(found, context.q - len(batch), model, front, context)
-            front, avoid, batch = (
-                np.vstack([front, model.mean(chosen)]),
-                np.vstack([avoid, chosen]),
-                np.vstack([batch, chosen]),
-            )
-            if len(context.domain.continuous) and context.domain.size is None:
+            batch = np.vstack([batch, chosen])
+            if context.domain.size is None and len(context.domain.continuous):  # a new search would give near copies
                 break
+            front, avoid = np.vstack([front, model.mean(chosen)]), np.vstack([avoid, chosen])
         return _filled(batch, feasibility, context)
 
     def _chosen(self, candidates: Array, count: int, model: Model, front: Array, context: Context) -> Array:

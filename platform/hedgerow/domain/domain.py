@@ -168,15 +168,15 @@ class Domain:
         avoid: Array | None = None,
         *,
         values: Array | None = None,
-        iterations: int = 200,
+        iterations: int = 250,
         tolerance: float = 1e-8,
         guide: Rows | None = None,
     ) -> tuple[Array, float]:
         """The best legal point (d) that is not one to `avoid`, and its score. An exhausted domain gives a repeat.
 
         A listed domain is searched whole. Otherwise searches start from the best `restarts` of the candidates, which
-        are projected unless their `values` are given. Each takes up to so many `iterations` of gradient steps, until
-        the relative gain falls below the `tolerance`.
+        are projected unless their `values` are given. Each tries up to so many `iterations` of gradient steps, until
+        the gain falls below the `tolerance`.
 
         Where the score falls off cliffs, a `guide` gives the steps something smooth to follow instead. Its first value
         is minimised, and its others, the room before each cliff, are kept at or above 0.

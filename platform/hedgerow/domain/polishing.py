@@ -14,7 +14,7 @@ def polish_in_box(loss: Loss, starts: Array, columns: Indices) -> tuple[Array, A
     function = _of_columns(lambda points, _: loss.with_gradients(points), starts, columns)
     points = starts.copy()
     points[:, columns], losses = numerics.minimize_each(
-        function, starts[:, columns], 0, 1, loss.iterations, loss.tolerance
+        function, starts[:, columns], 0, 1, loss.iterations, loss.tolerance, max_calls=loss.iterations + 1
     )
     return points, losses
 

@@ -20,11 +20,13 @@ def minimize_each(
     max_iterations: int = 200,
     value_tolerance: float = 2.220446049250313e-09,
     gradient_tolerance: float = 1e-5,
+    max_calls: int | None = None,
 ) -> tuple[Array, Array]:
     """Minimise independently from each of k starts (k × d) inside a box; return k × d points and k values.
 
     `function(points, which)` gives the values and gradients of the searches still running; `which` indexes their
-    starts. The tolerances are SciPy's `ftol` and `gtol`. A search that meets NaN ends at its best finite point.
+    starts. The tolerances are SciPy's `ftol` and `gtol`. A search that meets NaN ends at its best finite point,
+    and all end after `max_calls` of the function.
     """
     d = starts.shape[1]
     low, high = np.full(d, low, dtype=float), np.full(d, high, dtype=float)
@@ -53,8 +55,9 @@ def minimize_each(
 
     searches = [search(x) for x in points]
     running = [i for i, each in enumerate(searches) if next(each)]
-    while running:
-        which = np.array(running)
+    calls = 0
+    while running and calls != max_calls:
+        which, calls = np.array(running), calls + 1
         values, gradients = function(points[which], which)
         finite = np.isfinite(values + gradients.sum(axis=1))
         running = []
