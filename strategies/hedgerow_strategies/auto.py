@@ -29,7 +29,7 @@ _GUIDED_TOLERANCE = 1e-5  # of the polishing along constraints, whose guide shri
 class Auto(ModelBased):
     """Our recommendation for one to six objectives, with or without noise, at any batch size."""
 
-    version = 3
+    version = 4
     supports = frozenset({"constraints"})
     essential = ("surrogate",)
     requires = (

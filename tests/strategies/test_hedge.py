@@ -50,6 +50,15 @@ def test_recomputed_gains_follow_the_formula():
     check(reports, gains, 4 * (gains - gains.max()) / np.ptp(gains))
 
 
+def test_only_feasible_nominations_gain():
+    space = SPACE.model_copy(update={"constraints": ["height >= 0.2"]})
+    hedge = hedgerow.Strategy.model_validate({"use": "mo-hedge", "members": [Near(height=0), Near(height=0.5)]})
+    x, state = np.random.default_rng(0).random((25, 2)), None
+    for round in (1, 2):
+        proposal, state, _ = propose(hedge, space, x, x, outcomes=x[:, 1:], q=4, seed=0, round=round, state=state)
+    assert [report["gain"] > 0 for report in proposal.members] == [False, True]
+
+
 def test_frozen_rewards_follow_the_formula():
     reports, means, front, reference = two_rounds(reward="frozen")
     volumes = np.array([moocore.hypervolume(np.vstack([front, mean]), reference) for mean in [*means, front]])

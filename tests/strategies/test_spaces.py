@@ -107,6 +107,16 @@ def test_units_offsets_and_the_order_of_rows_do_not_matter(name):
     assert other.points == pytest.approx(plain.points, abs=5e-3)
 
 
+@pytest.mark.parametrize("name", [*MODELLED, "mo-hedge"])
+def test_it_copes_with_failed_partial_and_pending_points_under_constraints(name):
+    x = design(16, 2)
+    y, stress = values(x, name), x[:, :1] - 0.6
+    y[x[:, 1] > 0.7], stress[0] = np.nan, np.nan
+    played = one_round(brief(name), x, y, 2, space=limited(name), outcomes=stress, pending=design(2, 2, seed=1))
+    assert not {REPEATED, OBSERVED_AGAIN} & set(played.fallbacks)
+    assert name == "mo-hedge" or played.points[:, 0].max() < 0.62
+
+
 @pytest.mark.parametrize("name", ["random", "sobol"])
 def test_a_sampler_that_starts_again_skips_what_it_gave_before(name):
     x = design(4, 2)

@@ -11,9 +11,9 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from hedgerow.domain.constraints import Constraint, coefficients, read_constraint
 from hedgerow.domain.domain import Domain
 from hedgerow.domain.linear import Linear
-from hedgerow.domain.variables import Choices, Variable, Variables
+from hedgerow.domain.variables import Choices, ShuffledChoices, Variable, Variables
 from hedgerow.errors import InputError, suggest
-from hedgerow.numerics.arrays import Array, Indices, frozen
+from hedgerow.numerics.arrays import Array, frozen
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -75,24 +75,6 @@ def _domain(variables: dict[str, Variable], known: Sequence[Constraint]) -> Doma
     from hedgerow.domain.constrained import constrained  # it loads SciPy, which reading a plain space does not need
 
     return constrained(tuple(variables.items()), tuple(known))
-
-
-class _ShuffledChoices(Choices):
-    """Choices whose slices of the column lie in another order. Native numbers keep their meaning."""
-
-    order: tuple[int, ...]  # the position in `choices` of each slice
-
-    def at(self, levels: Indices) -> Array:
-        return np.take(self.order, levels).astype(float)
-
-    def level(self, native: Array) -> Indices:
-        return np.argsort(self.order)[super().level(native)]
-
-    def to_unit(self, native: Array) -> Array:
-        return super().to_unit(self.level(native).astype(float))
-
-    def to_native(self, unit: Array) -> Array:
-        return self.at(super().to_native(unit).astype(np.intp))
 
 
 # Types for the options of any pydantic model. The last two read its `variables` and `objectives`, so put those first.
@@ -180,7 +162,7 @@ class Space(BaseModel):
         for name, variable in self.variables.items():
             if isinstance(variable, Choices):
                 order = tuple(rng.permutation(variable.count).tolist())
-                variables[name] = _ShuffledChoices(choices=variable.choices, order=order)
+                variables[name] = ShuffledChoices(choices=variable.choices, order=order)
         if isinstance(self.domain, Candidates):  # the rows too, as the first of them wins a tie
             space._own_domain = Candidates(list(variables.values()), rng.permutation(self.domain.rows))
         else:

@@ -233,6 +233,24 @@ class Choices(_Written):
         return np.array(self.choices, dtype=object)[self.level(native)]
 
 
+class ShuffledChoices(Choices):
+    """Choices whose slices of the column lie in another order. Native numbers keep their meaning."""
+
+    order: tuple[int, ...]  # the position in `choices` of each slice
+
+    def at(self, levels: Indices) -> Array:
+        return np.take(self.order, levels).astype(float)
+
+    def level(self, native: Array) -> Indices:
+        return np.argsort(self.order)[super().level(native)]
+
+    def to_unit(self, native: Array) -> Array:
+        return super().to_unit(self.level(native).astype(float))
+
+    def to_native(self, unit: Array) -> Array:
+        return self.at(super().to_native(unit).astype(np.intp))
+
+
 def _loosely(choice: Any) -> str | float:
     try:
         return _number(choice)

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from hedgerow.contracts.surrogate import Model
-from hedgerow.domain.domain import Domain
 from hedgerow.numerics.arrays import Array
 
 _CHUNK = 1024  # points scored at once, so that their correlations stay in cache
@@ -58,10 +57,3 @@ class Score:
     def survey(self, points: Array) -> Array:
         """The values at any number of points."""
         return np.concatenate([self.values(points[i : i + _CHUNK]) for i in range(0, len(points), _CHUNK)])
-
-    def maximize(self, candidates: Array, restarts: int, values: Array | None = None) -> tuple[Array, float]:
-        """The best point (d) and value that L-BFGS-B reaches from the best `restarts` of p × d candidates.
-
-        Pass their `values` where they are known already.
-        """
-        return Domain.box(candidates.shape[1]).maximize(self, candidates, restarts, values=values)

@@ -7,7 +7,7 @@ from pydantic import ValidationError
 from rig import CRITERIA, context_for, dtlz2, finite_differences, one_round, sample
 from scipy.spatial.distance import pdist
 
-from hedgerow import Criterion, Setting, Strategy, numerics
+from hedgerow import Criterion, Domain, Setting, Strategy, numerics
 from hedgerow_strategies.catalysts.catalyst import Compromise, Shortfall
 from hedgerow_strategies.catalysts.scalarization import scheduled_weights
 from hedgerow_strategies.catalysts.stationarity import Stationarity
@@ -69,7 +69,7 @@ def test_the_point_is_as_good_as_the_best_of_a_grid(name, weights):
     model = context.surrogate()
     score = criterion.score(model, context)
     pool = np.vstack([numerics.sobol(1024, 2, context.rng), x])
-    pool = np.vstack([pool, score.maximize(pool, 10)[0]])
+    pool = np.vstack([pool, Domain.box(pool.shape[1]).maximize(score, pool, 10)[0]])
     grid = np.stack(np.meshgrid(*[np.linspace(0, 1, 120)] * 2), axis=-1).reshape(-1, 2)
     everywhere = np.vstack([pool, grid, points(catalyst(name, weights), x, y)])
     alpha = np.exp(score.survey(everywhere)) if criterion.log_scale else score.survey(everywhere)

@@ -4,7 +4,7 @@ from rig import CRITERIA, context_for, finite_differences, one_round, sample
 from scipy.special import log_ndtr, logsumexp
 from scipy.stats import norm
 
-from hedgerow import Score, Setting, Strategy, numerics
+from hedgerow import Domain, Score, Setting, Strategy, numerics
 from hedgerow_strategies.catalysts.formulas import log_transformed_mpoi
 from hedgerow_strategies.catalysts.scalarization import scheduled_weights, weight_set
 
@@ -39,7 +39,7 @@ def test_the_search_does_not_depend_on_units(offset, unit):
         return offset - unit * ((x - 0.3) ** 2 * [1, 3, 9, 27]).sum(axis=1)
 
     score = Score(values, lambda x: (values(x), -2 * unit * (x - 0.3) * [1, 3, 9, 27]))
-    point, value = score.maximize(POINTS, 2)
+    point, value = Domain.box(4).maximize(score, POINTS, 2)
     np.testing.assert_allclose(point, 0.3, atol=1e-3)
     assert value == pytest.approx(offset, abs=1e-6 * unit)
 
