@@ -5,6 +5,7 @@ import traceback
 import numpy as np
 import pydantic
 import pytest
+from support import function, run
 
 from hedgerow import cause_of
 
@@ -57,11 +58,17 @@ def test_the_cause_is_the_exceptions_message(call, start):
         ("sys.exit(2)", "exit status 2"),
     ],
 )
-def test_a_failed_process_gives_its_status_and_last_words_but_not_its_arguments(script, cause):
-    with pytest.raises(subprocess.CalledProcessError) as failure:
-        subprocess.run([sys.executable, "-Sc", f"import sys; {script}", "0.3"], check=True, capture_output=True)
-    error = "".join(traceback.format_exception(failure.value)) + failure.value.stderr.decode()
-    assert cause_of(error) == f"CalledProcessError: {cause}"
+def test_a_failed_process_gives_its_status_and_last_words_but_not_its_arguments(script, cause, tmp_path):
+    def simulate(x):
+        subprocess.run([sys.executable, "-Sc", f"import sys; {script}", str(x)], check=True, capture_output=True)
+
+    results = run(tmp_path, problems=[function(simulate, cheap=True)], seeds=1, initial=2, budget=2)
+    assert [cause_of(error) for error in results.evaluations.error] == [f"CalledProcessError: {cause}"] * 2
+
+
+def test_a_process_that_times_out_says_so():
+    error = raised(lambda: subprocess.run(["sleep", "60"], timeout=0.01))
+    assert cause_of(error).startswith("TimeoutExpired: timed out after")
 
 
 def test_errors_without_a_traceback_keep_their_words():

@@ -6,7 +6,7 @@ from difflib import get_close_matches
 
 _TRACEBACK = "Traceback (most recent call last):"
 _CHAINED = re.compile(r"\n\n(?:During handling of the above|The above exception was the direct cause).*:\n\n")
-_PROCESS = re.compile(r"^subprocess.CalledProcessError: .*?((?:exit status|died with) [^\n]*)\.$", re.M | re.S)
+_PROCESS = re.compile(r"subprocess\.(\w+): Command .*((?:exit status|died with|timed out after) [^\n]*?)\.?$", re.S)
 _LONGEST_CAUSE = 300
 
 
@@ -30,10 +30,10 @@ def cause_of(error: str) -> str:
     """The exception and its message in one line, from a traceback or any other stored error. Like errors read alike."""
     if error.startswith("returned ["):
         return "returned NaN or infinity"
-    if process := _PROCESS.search(error):  # the command is left out, since it differs from point to point
-        output = error[process.end() :].strip()
-        said = _message(output[output.index(_TRACEBACK) :]) if _TRACEBACK in output else output.rpartition("\n")[2]
-        cause = f"CalledProcessError: {process[1]}{': ' if said else ''}{said.strip()}"
+    error, _, stderr = error.strip().partition("\nstderr:\n")
+    if process := _PROCESS.search(_CHAINED.split(error)[-1]):  # without the command, which differs from point to point
+        said = _message(stderr) if _TRACEBACK in stderr else stderr.rpartition("\n")[2].strip()
+        cause = ": ".join(filter(None, [*process.groups(), said]))
     else:
         cause = _message(error)
     return cause if len(cause) <= _LONGEST_CAUSE else f"{cause[: _LONGEST_CAUSE - 3]}..."

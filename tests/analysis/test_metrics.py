@@ -4,6 +4,7 @@ import moocore
 import numpy as np
 import pytest
 from analysis.generated import generate, problem, stop
+from scipy.stats import wilcoxon
 from support import function, matrix, run
 
 import hedgerow
@@ -17,7 +18,7 @@ def with_accuracy(cell, run, rounds, evaluations):
 
 @pytest.mark.parametrize("objectives", [1, 2, 3])
 def test_a_number_for_each_evaluation_follows_the_best_points(objectives):
-    results = analysis.select(generate([problem("p", objectives)], ["a"], [3], 1, with_accuracy)).results
+    results = generate([problem("p", objectives)], ["a"], [3], 1, with_accuracy)
     f, accuracy = matrix(results.evaluations.f), matrix(results.evaluations.x)[:, 0]
     expected = []
     for n in (4, 7, 10, 12):
@@ -31,7 +32,7 @@ def test_a_number_for_each_evaluation_follows_the_best_points(objectives):
 
 
 def test_a_users_columns_work_in_curves_and_summaries():
-    results = analysis.select(generate(["p", "q"], ["a", "b"])).results
+    results = generate(["p", "q"], ["a", "b"])
     results.rounds["root"] = np.sqrt(results.rounds.hypervolume)
     results.runs["rate"] = results.runs.hypervolume / results.runs.cpu_seconds
     rounds = results.rounds.merge(results.runs[["run_id", "problem", "strategy"]])
@@ -98,3 +99,41 @@ def test_a_hypervolume_target_agrees_with_the_log_gap(tmp_path):
     results = run(tmp_path, problems=["dtlz2"], seeds=1, budget=60)
     (needed,) = analysis.evaluations_to_target(results, 0.8).evaluations
     assert needed == results.rounds.evaluations[results.rounds.log_hv_gap <= np.log10(0.8)].min()
+
+
+@pytest.mark.parametrize("higher", [True, False])
+def test_any_metric_can_be_tested(higher):
+    def edit(cell, run, rounds, evaluations):
+        if cell.problem.label != "plain":
+            values = evaluations["x"][:, 0] + (cell.strategy.label == "b")
+            evaluations["metrics"] = [json.dumps({"regret": value}) for value in values]
+
+    results = generate([problem("one", 1), "two", "plain"], ["a", "b"], edit=edit)
+    tests = analysis.compare_metric(results, "a", "regret (extra)", higher_is_better=higher)
+    assert tests.problem.tolist() == ["one", "two"]
+    assert set(tests.verdict) == {"better" if higher else "worse"}
+    finals = analysis.extra_metrics(results).pivot_table("value", ["problem", "seed"], "strategy")
+    for test in tests.itertuples():
+        gains = (finals.b - finals.a)[test.problem] * (1 if higher else -1)
+        assert (test.p_value, test.difference) == pytest.approx((wilcoxon(gains).pvalue, gains.median()))
+
+
+def test_curves_against_the_clock_average_seeds_at_equal_times(tmp_path):
+    grid = {"problems": ["dtlz2"], "schedules": ["batch", "async"], "durations": "exponential", "budget": 20}
+    results = run(tmp_path / "timed", **grid)
+    rounds = results.rounds.merge(results.runs[["run_id", "schedule"]])
+    curves = analysis.clock_curves(results, "hypervolume")
+    assert curves.groupby("schedule").clock.max().to_dict() == rounds.groupby("schedule").clock.max().to_dict()
+    for row in curves[::7].itertuples():
+        ended = rounds[(rounds.schedule == row.schedule) & (rounds.clock <= row.clock)]
+        assert row.center == pytest.approx(ended.groupby("run_id").hypervolume.last().mean())
+    assert analysis.clock_curves(run(tmp_path / "untimed")).empty
+
+
+def test_infeasible_points_give_no_best_value(tmp_path):
+    capped = function(lambda x: {"f1": x[0], "load": x[0]}, ["maximize"], constraints=["load <= 0.6"], cheap=True)
+    results = run(tmp_path, problems=[capped], seeds=1)
+    values = matrix(results.evaluations.f)[:, 0]
+    best = np.fmax.accumulate(np.where(values <= 0.6, values, np.nan))
+    np.testing.assert_allclose(analysis.best_so_far(results).best, best)
+    assert analysis.curves(results, "best_value").center.tolist() == pytest.approx(best[5::2])

@@ -9,7 +9,7 @@ def test_the_report(browser, report):
     with visit(browser, report.as_uri()) as page:
         assert page.title() == f"{HOSTILE} · Hedgerow" and page.inner_text("h1") == HOSTILE
         tabs = page.locator("nav a").all_inner_texts()
-        assert len(tabs) == 9
+        assert len(tabs) == 10
         for tab in tabs:
             click(page, tab, "link")
             assert not page.locator("#masthead b, #page b").count()

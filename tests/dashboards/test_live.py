@@ -274,3 +274,27 @@ def test_the_dashboard_refuses_what_it_cannot_serve(study, tmp_path):
         200,
         400,
     ]
+
+
+@pytest.mark.parametrize(("objectives", "metric"), [(["minimize"] * 2, "hypervolume"), (["maximize"], "best_value")])
+def test_a_lone_run_is_not_measured_against_itself(tmp_path, objectives, metric):
+    results = run(tmp_path, problems=[function(lambda x: x[: len(objectives)], objectives, cheap=True)], seeds=1)
+    content = json.loads(answer(analysis.select(results), "view=convergence"))
+    (options,) = [each["options"] for each in json.loads(content["page"])["controls"] if each["key"] == "metric"]
+    assert [key for key, _ in options] == [metric]
+    assert "targets" not in dict(content["masthead"]["tabs"])
+    (figure,) = blocks(results, "view=convergence", "Figure")
+    assert [trace["name"] for trace in figure["data"]] == ["sobol"]
+
+
+def test_schedules_are_filtered_and_never_pooled(tmp_path):
+    results = run(tmp_path, problems=["dtlz2"], schedules=["batch", "async"], durations="half-normal")
+    assert blocks(results, "only.schedule=async", "Tiles")[0]["tiles"][0][1] == "2"
+    for schedule, rounds in [("batch", 4), ("async", 7)]:
+        (figure,) = blocks(results, f"view=convergence&schedule={schedule}", "Figure")
+        _, line, ceiling = figure["data"]
+        assert (line["x"]["shape"], ceiling["name"]) == ([rounds], "Ceiling")
+        (figure,) = blocks(results, f"view=convergence&schedule={schedule}&x=clock", "Figure")
+        assert figure["layout"]["xaxis"]["title"]["text"] == "Clock (simulated time)"
+        for table in blocks(results, f"view=targets&schedule={schedule}", "Table"):
+            assert ("asynchronous" in table["caption"]) == (schedule == "async")

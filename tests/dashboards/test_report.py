@@ -13,6 +13,7 @@ from support import run
 
 import hedgerow
 from hedgerow import InputError, Space, analysis
+from hedgerow.store.scoring import HISTORIES
 from hedgerow_dashboards import figures
 from hedgerow_dashboards.app import answer
 from hedgerow_dashboards.page import Page
@@ -35,7 +36,7 @@ def notes(page):
 
 def void(cell, run, rounds, evaluations):
     evaluations["f"][:] = evaluations["y"][:] = np.nan
-    for name in {"hypervolume", "igd", "igd_plus", "log_hv_gap", "log_igd_gap", "regret"} & run.keys():
+    for name in {*HISTORIES, "log_hv_gap", "log_igd_gap"} & run.keys():
         run[name] = rounds[name] = None
 
 
@@ -91,7 +92,7 @@ def test_any_store_gets_a_report_and_a_dashboard(kind, tmp_path):
 def test_each_setting_of_the_controls_is_one_page(report):
     settings = [(page["view"], *(control["value"] for control in page["controls"])) for page in pages(report)]
     assert len(settings) == len(set(settings))
-    assert sum(view == "convergence" for view, *_ in settings) == 6 * 3 * 2
+    assert sum(view == "convergence" for view, *_ in settings) == 7 * 3 * 2 + 5  # five metrics have one page each
 
 
 def test_caveats_are_on_the_pages_that_they_affect(report):

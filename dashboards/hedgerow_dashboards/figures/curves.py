@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from hedgerow import Array, analysis
+from hedgerow import Array, InputError, analysis
 from hedgerow_dashboards.figures.base import (
     Figure,
     Spec,
@@ -20,25 +20,43 @@ from hedgerow_dashboards.figures.base import (
     subject,
     with_seeds,
 )
-from hedgerow_dashboards.style import Style, styles
-from hedgerow_dashboards.text import METRICS
+from hedgerow_dashboards.style import MUTED, Style, styles
+from hedgerow_dashboards.text import METRICS, Metric, time_unit
 
 Average = Literal["mean", "median"]
-AXES = {"evaluations": "Evaluations", "round": "Round", "cpu_seconds": "CPU seconds (mean)"}
+AXES = {"evaluations": "Evaluations", "round": "Round", "cpu_seconds": "CPU seconds (mean)", "clock": "Clock ({})"}
+CURVES = METRICS | {
+    "normalized_igd": Metric("Normalised IGD", "Normalised IGD"),
+    "normalized_igd_plus": Metric("Normalised IGD+", "Normalised IGD+"),
+    "epsilon": Metric("Additive ε", "Additive ε (normalised)"),
+    "r2": Metric("R2", "R2 (normalised)"),
+    "shortfall": Metric("Shortfall so far", "Mean distance below the ceiling"),
+    "best_value": Metric("Best value", "Best value (objective units)"),
+}
 _BAND = ["center", "low", "high"]
 
 
 def convergence(
     source: analysis.Source, metric: str | None = None, x: str = "evaluations", average: Average = "mean"
 ) -> Figure:
-    """A metric against `evaluations`, `round` or `cpu_seconds`; by default the log hypervolume gap, or regret."""
+    """Any metric against `evaluations`, `round`, `cpu_seconds` or `clock`.
+
+    The default is the log hypervolume gap, or regret. Hypervolume and its gap come with the ceiling, where the x axis
+    counts points.
+    """
     about = subject(source)
+    if x not in AXES:
+        raise InputError(f"curves are drawn against {', '.join(AXES)}, not {x!r}")
     metric = metric or ("regret" if len(about.problem.space.objectives) == 1 else "log_hv_gap")
-    frame = analysis.curves(about.selection, metric, average)
-    y_axis, floor = scaled_axis(METRICS[metric].axis, frame[_BAND].to_numpy(), log=metric == "regret")
+    frame = (analysis.clock_curves if x == "clock" else analysis.curves)(about.selection, metric, average)
+    frame = frame.dropna(subset=x) if x == "cpu_seconds" else frame
+    title = CURVES[metric].axis if metric in CURVES else metric
+    y_axis, floor = scaled_axis(title, frame[_BAND].to_numpy(), log=metric == "regret")
     x_values = frame[x].to_numpy()
-    x_axis, _ = scaled_axis(AXES[x], x_values[x_values > 0], log=x == "cpu_seconds")
+    x_axis, _ = scaled_axis(AXES[x].format(time_unit(about.problem)), x_values[x_values > 0], log=x == "cpu_seconds")
     data, shown = _lines(frame, x, about.selection, floor)
+    if metric in ("hypervolume", "log_hv_gap") and x in ("evaluations", "round"):
+        data += _ceiling(analysis.ceiling_curves(about.selection, metric, average), x, metric == "hypervolume")
     kind = f"convergence {average} {metric} against {x}"  # a page keeps the zoom of a figure as long as its name stays
     frames, group = layout(x_axis, y_axis), f"{kind} {about.tag}"
     return Figure(f"{kind} {about.name}", about.problem.label, data, frames, legend=shown, group=group)
@@ -66,6 +84,15 @@ def run_history(source: analysis.Source, metric: str) -> Figure:
     trace["line"]["shape"] = "hv"
     frames = layout(axis("Evaluations"), y_axis, showlegend=False)
     return Figure(f"{metric} {about.name} {label} seed {seed}", METRICS[metric].name, [trace], frames)
+
+
+def _ceiling(frame: pd.DataFrame, x: str, above: bool) -> list[Spec]:
+    """A thin line that names itself, since a page's legend holds only strategies."""
+    line = {"type": "scatter", "x": frame[x].to_numpy(), "y": frame["center"].to_numpy(), "showlegend": False}
+    line |= {"mode": "lines+text", "line": {"color": MUTED, "width": 1}, "name": "Ceiling", "cliponaxis": False}
+    line |= {"text": [""] * (len(frame) - 1) + ["ceiling"], "textposition": "top left" if above else "bottom left"}
+    line |= {"textfont": {"size": 11, "color": MUTED}, "hovertemplate": "%{y:.5g} at %{x}"}
+    return [line] if len(frame) else []
 
 
 def _lines(

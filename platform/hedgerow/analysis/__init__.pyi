@@ -23,9 +23,12 @@ from .health import fallbacks as fallbacks
 from .health import progress as progress
 from .histories import best_so_far as best_so_far
 from .histories import ceiling_curves as ceiling_curves
+from .histories import clock_curves as clock_curves
 from .histories import curves as curves
 from .histories import log_loss as log_loss
+from .metrics import compare_metric as compare_metric
 from .metrics import further_metrics as further_metrics
+from .metrics import has_metric as has_metric
 from .metrics import with_metric as with_metric
 from .ordering import Friedman as Friedman
 from .ordering import friedman as friedman

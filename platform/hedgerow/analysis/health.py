@@ -66,7 +66,7 @@ def failed_evaluations(source: Source) -> pd.DataFrame:
         rows = selection.tables.slices("evaluations", runs.index, ["x", "error"]).drop_null()
         space = selection.results.problems[str(label)].space
         for cause, count, first in _by_cause(rows["error"].to_pylist()):
-            inputs = dict(zip(space.variables, rows["x"][first].as_py()))
+            inputs = space.named(rows["x"][first].as_py())
             records.append((label, cause, count, inputs, rows["error"][first].as_py()))
     return pd.DataFrame(records, columns=["problem", "cause", "count", "inputs", "error"])
 

@@ -7,15 +7,16 @@ import numpy as np
 import pandas as pd
 
 from hedgerow.analysis.averages import mean, mean_and_deviation, median_and_interval
-from hedgerow.analysis.ceilings import by_round
+from hedgerow.analysis.ceilings import by_round, is_own_yardstick
 from hedgerow.analysis.evaluations import counting
-from hedgerow.analysis.metrics import history, require_metric
+from hedgerow.analysis.metrics import history, require_metric, with_metric
 from hedgerow.analysis.selection import CASE_KEYS, KEYS, Case, Source, require, select
 from hedgerow.analysis.tables import tidy
 from hedgerow.numerics.arrays import Array
 
 Average = Literal["mean", "median"]
 _AVERAGES = {"mean": mean_and_deviation, "median": median_and_interval}
+_TIMES = 101
 _BAND = ["seeds", "center", "low", "high"]
 
 
@@ -33,11 +34,30 @@ def curves(source: Source, metric: str = "log_hv_gap", average: Average = "mean"
         | {
             "round": np.arange(len(case.evaluations)),
             "evaluations": case.evaluations,
-            "cpu_seconds": mean(case.history("cpu_seconds").cumsum(axis=2), case.finished),
+            "cpu_seconds": _cpu_seconds(case),
         }
         for case in selection.cases
     )
     return _defined(tidy(pieces, [*KEYS, "round", "evaluations", "cpu_seconds", *_BAND]))
+
+
+def clock_curves(source: Source, metric: str = "log_hv_gap", average: Average = "mean") -> pd.DataFrame:
+    """As `curves`, at equal times on the runs' own clocks, which start after the initial design.
+
+    A run keeps its last value until the strategy's slowest seed ends. Strategies that kept no clock have no rows.
+    """
+    require("average", average, _AVERAGES)
+
+    def pieces() -> Iterator[dict[str, Any]]:
+        for case in with_metric(source, metric).cases:
+            if case.timed.any():
+                ends = np.where(case.timed, case.final("clock"), 0).max(axis=1)  # S
+                times = np.union1d(np.linspace(0, ends.max(), _TIMES), ends)
+                band = _band(case, case.at_times(metric, times), average)
+                shown = (ends[:, None] > 0) & (times <= ends[:, None])
+                yield band | {"clock": times, "center": np.where(shown, band["center"], np.nan)}
+
+    return _defined(tidy(pieces(), [*KEYS, "clock", *_BAND]))
 
 
 def ceiling_curves(source: Source, metric: str = "log_hv_gap", average: Average = "mean") -> pd.DataFrame:
@@ -51,7 +71,7 @@ def ceiling_curves(source: Source, metric: str = "log_hv_gap", average: Average 
     def pieces() -> Iterator[dict[str, Any]]:
         for case in select(source).cases:
             best, initial = case.problem.best_hypervolume, case.history("hypervolume")[case.finished][:, :1]
-            if not best or (initial >= best).any():
+            if not best or (initial >= best).any() or is_own_yardstick(case):
                 continue
             ceiling = np.maximum(by_round(case), initial)  # runs × R
             ceiling[:, (ceiling == initial).all(axis=0)] = np.nan
@@ -107,6 +127,12 @@ def best_so_far(source: Source, status: str | None = None) -> pd.DataFrame:
             yield row | {"evaluations": np.arange(1, len(values) + 1), "best": best}
 
     return tidy(pieces(), [*keys, "evaluations", "best"])
+
+
+def _cpu_seconds(case: Case) -> Array:
+    """S × R means so far; NaN for imported runs, whose cost is not known."""
+    unknown = np.isnan(case.final("cpu_seconds"))[..., None]
+    return mean(np.where(unknown, np.nan, case.history("cpu_seconds").cumsum(axis=2)), case.finished)
 
 
 def _band(case: Case, values: Array, average: Average) -> dict[str, Any]:

@@ -1,10 +1,9 @@
 """Any named number as a history over the rounds: a stored column, a user's own, an extra metric, or a derived score."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from numbers import Real
-from weakref import WeakKeyDictionary
 
 import moocore
 import numpy as np
@@ -12,17 +11,25 @@ import pandas as pd
 import pyarrow as pa
 
 from hedgerow.analysis import ceilings, recommending
+from hedgerow.analysis.comparing import significance
 from hedgerow.analysis.evaluations import counting
 from hedgerow.analysis.selection import Case, Selection, Source, require, select
 from hedgerow.analysis.tables import TableIndex
 from hedgerow.numerics.arrays import Array, Indices
 
+
+def _best_value(case: Case) -> Array:
+    """With one objective, in the user's units and direction."""
+    best = case.problem.best_front[0][0] if case.problem.best_front else np.nan
+    return best + case.problem.space.signs[0] * case.history("regret")
+
+
 _DERIVED: dict[str, Callable[[Case], Array]] = {
+    "best_value": _best_value,
     "shortfall": ceilings.shortfall_so_far,
     "recommended_hypervolume": lambda case: recommending.history(case, "hypervolume"),
     "recommended_regret": lambda case: recommending.history(case, "regret"),
 }
-_EXTRAS: WeakKeyDictionary[TableIndex, pd.DataFrame] = WeakKeyDictionary()
 
 
 def history(case: Case, metric: str) -> Array:
@@ -42,15 +49,14 @@ def history(case: Case, metric: str) -> Array:
         return _at_the_best(case, _column(tables, "evaluations", metric))
     if metric in _DERIVED:
         return _DERIVED[metric](case)
-    return _at_the_best(case, _extras(tables)[metric].to_numpy())
+    key = "extra metric", metric, case.runs.shape, case.runs.tobytes()
+    return tables.once(key, lambda: _at_the_best(case, _extras(tables)[metric].to_numpy()))
 
 
 def further_metrics(source: Source) -> list[str]:
     """Those that have a curve and are not Hedgerow's own: the problems' extra metrics, and the user's columns."""
     tables = select(source).tables
-    own = [*tables.results.arrow["rounds"].column_names, *_numeric(tables, "runs"), *_DERIVED]
-    extras = [name for name in _extras(tables) if name not in own]
-    return list(dict.fromkeys([*extras, *_added(tables, "rounds"), *_added(tables, "evaluations")]))
+    return list(dict.fromkeys([*_extras(tables), *_added(tables, "rounds"), *_added(tables, "evaluations")]))
 
 
 def require_metric(selection: Selection, metric: str) -> None:
@@ -75,6 +81,23 @@ def with_metric(source: Source, metric: str) -> Selection:
         others = arrow[name].select([each for each in arrow[name].column_names if each != metric])
         arrow[name] = others.append_column(metric, pa.array(column, from_pandas=True))
     return replace(selection, tables=TableIndex(replace(selection.results, arrow=arrow)))
+
+
+def has_metric(case: Case, metric: str) -> bool:
+    return not np.isnan(history(case, metric)[..., -1]).all()
+
+
+def compare_metric(
+    source: Source, baseline: str | Mapping[str, str], metric: str, *, higher_is_better: bool, checkpoints: int = 1
+) -> pd.DataFrame:
+    """The tests of `significance`, on any metric, for the problems that have it. A run without a value is the worst."""
+    selection = with_metric(source, metric)
+    problems = [case.problem.label for case in selection.cases if has_metric(case, metric)]
+    gains = selection.tables.column("rounds", metric).astype(float) * (1 if higher_is_better else -1)
+    rounds = selection.results.arrow["rounds"].drop_columns(["hypervolume", "regret"])  # what tests read
+    rounds = rounds.append_column("hypervolume", [gains]).append_column("regret", [-gains])
+    tables = TableIndex(replace(selection.results, arrow=selection.results.arrow | {"rounds": rounds}))
+    return significance(select(replace(selection, tables=tables), problem=problems), baseline, checkpoints)
 
 
 def _stored(table: pa.Table) -> list[str]:
@@ -102,16 +125,19 @@ def _column(tables: TableIndex, table: str, name: str) -> Array:
 
 
 def _extras(tables: TableIndex) -> pd.DataFrame:
-    """The numbers among the extra metrics, with a row for each evaluation."""
-    if tables not in _EXTRAS:
-        texts = tables.results.arrow["evaluations"]["metrics"]
+    """The numbers among the extra metrics, with a row for each evaluation. A name that is taken gains " (extra)"."""
+
+    def read() -> pd.DataFrame:
+        arrow = tables.results.arrow
+        texts, taken = arrow["evaluations"]["metrics"], [*_stored(arrow["rounds"]), *_stored(arrow["runs"]), *_DERIVED]
         numbers = [
             {name: value for name, value in json.loads(text).items() if isinstance(value, Real)}
             for text in texts.drop_null().to_pylist()
         ]
-        rows = np.flatnonzero(texts.is_valid().to_numpy())
-        _EXTRAS[tables] = pd.DataFrame(numbers, rows, dtype=float).reindex(range(len(texts)))
-    return _EXTRAS[tables]
+        frame = pd.DataFrame(numbers, np.flatnonzero(texts.is_valid().to_numpy()), dtype=float)
+        return frame.reindex(range(len(texts))).rename(columns={name: f"{name} (extra)" for name in taken})
+
+    return tables.once(("extra metrics",), read)
 
 
 def _at_the_best(case: Case, per_evaluation: Array) -> Array:

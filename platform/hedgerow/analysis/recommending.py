@@ -72,7 +72,10 @@ def _worths(case: Case, scorer: "Scorer", run: int, rounds: list[int]) -> Iterat
         seen = np.flatnonzero((tables.column("evaluations", "round")[rows] <= now) & np.isfinite(y).all(axis=1))
         means = y[seen]
         if len(seen) > 1 and (y[seen] != f[seen]).any():  # exact values need no model
-            model, _ = Gp(restarts=_RESTARTS).fit(x[seen], y[seen], space.bounds, None, np.random.default_rng(0))
+            rng, choices = np.random.default_rng(0), np.array(space.domain.categorical)
+            model, _ = Gp(restarts=_RESTARTS).fit(
+                x[seen], y[seen], space.bounds, None, rng, choices if choices.any() else None
+            )
             means = model.mean(x[seen])
         yield worth(seen, y[seen]), worth(seen, means)
 
