@@ -12,7 +12,8 @@ from hedgerow.plugins import registry
 
 # Ax is too slow to join every test, and `imported` proposes nothing.
 BUILT_IN = [each.name for each in registry.registered("strategy") if each.name not in ("ax", "imported")]
-SINGLE = {"moee", "pi", "ei", "lcb", "mgfi", "eps-rs", "eps-pf", "sawei", "mace", "kg", "jes", "aegis"}  # one objective
+# The strategies for one objective.
+SINGLE = {"moee", "pi", "ei", "lcb", "mgfi", "eps-rs", "eps-pf", "sawei", "mace", "kg", "jes", "aegis", "turbo"}
 CRITERIA = ["ehvi", "augtch", "tmpoi", "saf"]
 QUICK = {"restarts": 2, "raw_samples": 16, "iterations": 8}  # for a BoTorch strategy
 
@@ -20,6 +21,7 @@ QUICK = {"restarts": 2, "raw_samples": 16, "iterations": 8}  # for a BoTorch str
 def brief(name):
     """A built-in strategy with short searches."""
     options = {"iterations": 3, "raw_samples": 32, "generations": 1, "fantasies": 4, "optima": 4, "fronts": 2}
+    options["candidates"] = 64
     options["search"] = {"use": "nsga2", "population": 20, "generations": 4}
     members = {"mo-hedge": {"members": ["qhax-ucb", "random"]}, "mo-hedge-2": {"members": ["qhax-ucb", "qhax-ei"]}}
     known = options.keys() & registry.find("strategy", name).model_fields

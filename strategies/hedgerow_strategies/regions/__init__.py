@@ -1,0 +1,1 @@
+"""Trust-region methods, for many variables and large budgets."""
