@@ -2,8 +2,7 @@
 
     python benchmarks/scale.py              # 2,000 and 20,000 runs
 
-The first table times the whole `hedgerow run` command, Ray's start and the tables included. The second times the
-coordinator alone on runs that each take a task of their own, as all but trivial ones do.
+It times the whole `hedgerow run` command, Ray's start and the tables included.
 """
 
 import argparse
@@ -13,14 +12,10 @@ import sys
 import tempfile
 import time
 from pathlib import Path
-from unittest import mock
 
-import numpy as np
 import psutil
 
 import hedgerow
-from hedgerow.engine import backlog, coordinator
-from hedgerow.engine.on_ray.instance import connected
 
 STUDY = {"problems": ["zdt2", "dtlz2"], "strategies": "sobol", "initial": 10, "budget": 20}
 
@@ -43,21 +38,6 @@ def command(runs, folder):
     )
     loading = time.perf_counter() - start
     print(f"{runs:7,} {seconds:8.1f} {runs / seconds:8.0f} {memory / 1e6:15.0f} {loading:7.2f}", flush=True)
-
-
-def coordinator_seconds(runs, rounds, folder):
-    """CPU seconds per run, Ray's threads in the coordinator's process included."""
-    spent = []
-
-    def timed(self, *given, complete=coordinator.Coordinator.complete):
-        start = time.process_time()
-        complete(self, *given)
-        spent.append(time.process_time() - start)
-
-    study = STUDY | {"problems": "zdt2", "seeds": runs, "budget": 10 + rounds}
-    with mock.patch.object(backlog, "TASK_SECONDS", 0), mock.patch.object(coordinator.Coordinator, "complete", timed):
-        hedgerow.run(study, folder / f"alone-{runs}-{rounds}", progress=False)
-    return spent[0] / runs
 
 
 def scoring(folder):
@@ -84,14 +64,4 @@ if __name__ == "__main__":
         print("   runs  seconds   runs/s  coordinator MB  load s")
         for count in args.runs:
             command(count, Path(name))
-        with connected(2, None):
-            coordinator_seconds(4, 1, Path(name))  # imports
-            short, long = (coordinator_seconds(400, rounds, Path(name)) for rounds in (1, 51))
-        per_round = (long - short) / 50
-        print(
-            f"\nThe coordinator spends {1e3 * (short - per_round):.2f} ms a run and {1e3 * per_round:.3f} ms a round."
-        )
-        # A five-second run sends about six updates, where these sent two.
-        cores = np.round(5 / (3 * short + 25 * per_round), -2)
-        print(f"On five-second runs of 25 rounds it can keep about {cores:,.0f} cores busy.")
         scoring(Path(name))

@@ -141,11 +141,11 @@ class Backlog:
         return total
 
     def _runs_per_task(self, group: Group, seconds: float, cores: float) -> int:
-        """A run that must be timed goes alone. Tasks shrink towards the end, so that all cores finish together."""
+        """A run that must be timed goes alone. Near the end tasks shrink to a quarter, so that cores end together."""
         if not group.seconds_per_run or group.timeout:
             return 1
-        fair_share = math.ceil(self.waiting_runs / cores / 2)
-        return min(int(seconds / group.seconds_per_run), fair_share, _MOST_RUNS_IN_A_TASK)
+        full = min(int(seconds / group.seconds_per_run), _MOST_RUNS_IN_A_TASK)
+        return min(full, max(math.ceil(self.waiting_runs / cores), round(full / 4)))
 
     def _may_share(self, cell: Cell) -> bool:
         return cell.run_id not in self._suspects

@@ -22,7 +22,8 @@ from hedgerow.study.study import Study
 ATTEMPTS = 3  # in a row that store no new evaluation
 REVIEW_SECONDS = 1.0  # between writes of cheap rows, and between looks at the cluster
 PATIENCE_SECONDS = 900.0  # for a node that meets a request, while nothing else runs
-UPDATES_PER_SECOND = 200  # from all workers together: the more cores, the longer each keeps its cheap rows
+UPDATES_PER_SECOND = 100  # from all workers together: the more cores, the longer each keeps its cheap rows
+_MOST_SUBMITTED_AT_ONCE = 200  # so that news is heard while a large cluster fills
 
 logger = logging.getLogger("hedgerow")
 
@@ -144,7 +145,9 @@ class Coordinator:
     def _submit_what_fits(self) -> None:
         cores = self.capacity.total.cpus
         seconds = max(cores / UPDATES_PER_SECOND, REVIEW_SECONDS)
-        while taken := self.backlog.take(self.capacity.has_room, seconds, cores):
+        for _ in range(_MOST_SUBMITTED_AT_ONCE):
+            if not (taken := self.backlog.take(self.capacity.has_room, seconds, cores)):
+                break
             group, cells = taken
             pasts = {cell.run_id: self.pasts[cell.run_id] for cell in cells if cell.run_id in self.pasts}
             task = Task([self.study.job(cell) for cell in cells], pasts, group.bundle, seconds)
