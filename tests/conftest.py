@@ -1,5 +1,6 @@
 import json
 import shutil
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -26,3 +27,14 @@ class Simulators:
 @pytest.fixture
 def simulators(tmp_path):
     return Simulators(tmp_path)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call():
+    """Box2D cannot be installed on Python 3.14 or on Linux for ARM. There, a test that meets its absence is skipped."""
+    try:
+        return (yield)
+    except Exception as error:
+        if "Box2D" in str(error) and not find_spec("Box2D"):
+            pytest.skip("Box2D is not installed")
+        raise
