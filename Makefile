@@ -4,13 +4,22 @@ BIN := .venv/bin
 # Compiled modules are kept, since every Ray worker would otherwise compile them again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint browser benchmark docs
+.PHONY: demo test launch-test lint browser benchmark docs
 
 demo: .venv/product
 	$(BIN)/hedgerow run quickstart
 
 test: lint browser
 	$(BIN)/pytest -q --numprocesses 2 --dist loadfile --durations 10
+
+# The launch files on real Ray, sshd and Slurm, in namespaces with no route out. docs/clusters.md says what it needs.
+launch-test: .venv/tools build/launch/wheels
+	rm -rf build/launch/hosts
+	unshare --net --pid --mount --uts --fork --kill-child --mount-proc bash -c '$(BIN)/pytest -v --durations 0 tests/launch; exit $$?'
+
+build/launch/wheels: pyproject.toml constraints.txt | $(BIN)/python
+	$(BIN)/pip wheel --quiet -c constraints.txt -w $@ '.[optuna,problems]' 'ray[default]' boto3 hatchling
+	touch $@
 
 lint: .venv/tools
 	$(BIN)/ruff check .

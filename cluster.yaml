@@ -48,6 +48,8 @@ setup_commands:
   - cloud-init status --wait; sudo apt-get update && sudo apt-get install -y python3-venv
   - python3 -m venv ~/venv
   - grep -qF venv/bin ~/.bashrc || sed -i '1i export PATH="$HOME/venv/bin:$PATH"' ~/.bashrc
+  - >-  # first the CPU build of torch, since the usual one brings 5 GB of CUDA
+    ~/venv/bin/pip install -c ~/hedgerow/constraints.txt --no-deps --index-url https://download.pytorch.org/whl/cpu torch
   - cd ~/hedgerow && ~/venv/bin/pip install -c constraints.txt '.[optuna,problems]' 'ray[default]'
   - ~/venv/bin/hedgerow run quickstart --workers 0 --seeds 1 --store "$(mktemp -d)" --no-report  # compiles, once a node
 head_setup_commands:

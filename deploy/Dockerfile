@@ -8,6 +8,8 @@ COPY strategies /src/strategies
 COPY problems /src/problems
 COPY dashboards /src/dashboards
 COPY studies /src/studies
+# First the CPU build of torch, since the usual one brings 5 GB of CUDA.
+RUN pip install --no-cache-dir -c /src/constraints.txt --no-deps --index-url https://download.pytorch.org/whl/cpu torch
 RUN cd /src && pip install --no-cache-dir -c constraints.txt '.[optuna,problems]' 'ray[default]'
 RUN useradd --create-home hedgerow
 USER hedgerow

@@ -11,7 +11,7 @@ spec:
     rayVersion: "2.61.0"
     authOptions: {mode: token}
     enableInTreeAutoscaling: true
-    autoscalerOptions: {idleTimeoutSeconds: 300}
+    autoscalerOptions: {version: v2, idleTimeoutSeconds: 300}
     headGroupSpec:
       serviceType: ClusterIP
       rayStartParams: {num-cpus: "0"}
@@ -36,6 +36,9 @@ spec:
         rayStartParams: {}
         template:
           spec:
+            # The label and the taint of your spot nodes. On EKS the label is eks.amazonaws.com/capacityType: SPOT.
+            nodeSelector: {CHANGE: CHANGE}
+            tolerations: [{key: CHANGE, operator: Exists}]
             containers:
               - name: worker
                 image: *image

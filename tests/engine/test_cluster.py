@@ -5,8 +5,8 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import jsonschema
-import pytest
 from ruamel.yaml import YAML
+from support import write
 
 ROOT = Path(__file__).parents[2]
 
@@ -32,6 +32,14 @@ def test_the_launchers_file_fits_rays_schema_and_inherits_no_unsafe_default():
     assert nodes[config["head_node_type"]]["IamInstanceProfile"]
 
 
-@pytest.mark.parametrize("script", sorted(ROOT.glob("deploy/*.sbatch")), ids=lambda path: path.name)
-def test_the_slurm_scripts_parse(script):
-    assert subprocess.run(["bash", "-n", script]).returncode == 0
+def test_a_retried_array_task_runs_its_own_shard(tmp_path):
+    write(tmp_path / "hedgerow", '#!/bin/sh\necho "$@"').chmod(0o755)
+    slurm = {"SLURM_ARRAY_TASK_ID": "7", "SLURM_ARRAY_TASK_COUNT": "1", "SLURM_CPUS_PER_TASK": "8"}
+    script = ROOT / "deploy/array.sbatch"
+    command = subprocess.check_output(["/bin/bash", script, "qhax"], env=slurm | {"PATH": str(tmp_path)}, text=True)
+    assert command == "run qhax --shard 7/20 --workers 8\n"
+    assert "#SBATCH --array=1-20\n" in script.read_text()
+
+
+def test_the_script_for_a_ray_cluster_on_slurm_parses():
+    assert subprocess.run(["bash", "-n", ROOT / "deploy/ray.sbatch"]).returncode == 0
