@@ -24,8 +24,8 @@ def test_a_small_basis_gives_the_textbook_fitc():
     kernel, nugget = RBF(0.3), 0.01
     basis = Basis(lambda a, b: kernel(X[a], X[b]), 700, nugget, 40)
     basis.grow(25)
-    basis.grow(40, among := np.flatnonzero(X[:, 0] < 0.3))
-    assert len(set(basis.rows)) == 40 and np.isin(basis.rows[25:], among).all() and not basis.is_complete
+    basis.grow(40, np.where(X[:, 0] < 0.3, 1e4, 1))
+    assert len(set(basis.rows)) == 40 and (X[basis.rows[25:], 0] < 0.3).all() and not basis.is_complete
     z, posterior = X[basis.rows], Posterior.given(basis.evidence(Y), 100.1, 1.0)
     through = kernel(X, z) @ np.linalg.inv(kernel(z))
     covariance = through @ kernel(z, X)

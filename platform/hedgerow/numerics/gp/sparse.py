@@ -39,22 +39,27 @@ class Basis:
         """Whether all remainders are negligible."""
         return bool(self._remainders.max() <= self._tolerance)
 
-    def grow(self, size: int, among: Indices | None = None) -> None:
-        """Add rows until there are `size`, or until those `among` which to choose have negligible remainders."""
-        among = self._all if among is None else among
-        while len(self.rows) < size and len(among := among[self._remainders[among] > self._tolerance]):
-            race = self._rng.exponential(size=len(among)) / self._remainders[among]  # odds in proportion to remainders
-            self._add_best(among[np.argsort(race)[:_BLOCK]], size - len(self.rows))
+    def grow(self, size: int, emphasis: Array | None = None) -> None:
+        """Add rows up to `size`, or until all remainders are negligible. `emphasis` multiplies their deviations."""
+        emphasis = np.ones(len(self._all)) if emphasis is None else emphasis
+        while len(self.rows) < size and len(rows := np.flatnonzero(self._remainders > self._tolerance)):
+            odds = self._remainders[rows] * emphasis[rows] ** 2
+            drawn = rows[np.argsort(self._rng.exponential(size=len(rows)) / odds)[:_BLOCK]]
+            self._add_best(drawn, emphasis[drawn], size - len(self.rows))
 
-    def _add_best(self, drawn: Indices, room: int) -> None:
+    def _add_best(self, drawn: Indices, emphasis: Array, room: int) -> None:
+        """Those that do not repeat each other, by Cholesky's factorisation with pivoting."""
         known = self._loadings[: len(self.rows)]
         covariance = self._correlate(drawn, drawn) - known[:, drawn].T @ known[:, drawn]
         np.fill_diagonal(covariance, self._remainders[drawn])
-        least = max(self._tolerance, _WORTHWHILE * covariance.diagonal().max())
-        root, order, rank, _ = lapack.dpstrf(covariance, tol=least, lower=1)
-        added = drawn[order[: min(rank, room)] - 1]
+        covariance *= np.outer(emphasis, emphasis)
+        root, order, rank, _ = lapack.dpstrf(covariance, tol=_WORTHWHILE * covariance.diagonal().max(), lower=1)
+        order = order[: min(rank, room)] - 1
+        root = root[: len(order), : len(order)] / emphasis[order, None]
+        count = 1 + np.cumprod(root.diagonal()[1:] ** 2 > self._tolerance).sum()  # up to the first negligible one
+        added = drawn[order[:count]]
         cross = self._correlate(added, self._all) - known[:, added].T @ known
-        loadings = blas.dtrsm(1.0, root[: len(added), : len(added)], cross.T, side=1, lower=1, trans_a=1).T
+        loadings = blas.dtrsm(1.0, root[:count, :count], cross.T, side=1, lower=1, trans_a=1).T
         self._loadings[len(known) : len(known) + len(added)] = loadings
         self._remainders -= np.einsum("mn,mn->n", loadings, loadings)
         self._remainders[added] = 0

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from copy import copy
 from typing import Any, NamedTuple, Self
 
+import moocore
 import numpy as np
 
 from hedgerow.numerics.arrays import Array, Indices
@@ -13,6 +14,7 @@ from hedgerow.numerics.gp.sparse import Basis
 from hedgerow.numerics.gp.warps import LEAST_NUGGET, Warps
 
 _LEAST_VARIANCE = LEAST_NUGGET / 100
+_SPACING = 0.3  # of a front with one point, in z
 _LANES = 8  # a basis is padded to a multiple of this, since a vectorised loop's remainder is slow
 _MOST_NUMBERS = 2**21  # in one array of correlations or bells
 
@@ -50,14 +52,15 @@ class WarpedProcess(NamedTuple):
 class WarpedProcesses:
     """The posteriors of z, given inputs x (n × d) and scaled values t (B × n).
 
-    More rows than `capacity` are summed up at a basis of that size. Up to half of it goes to the rows in `focus`.
+    More rows than `capacity` are summed up at a basis of that size. It is densest near the front.
     """
 
-    def __init__(self, warps: Warps, x: Array, t: Array, capacity: int, focus: Indices | None = None) -> None:
+    def __init__(self, warps: Warps, x: Array, t: Array, capacity: int) -> None:
         self.warps, self._summed_up, self._capacity = warps, len(x) > capacity, capacity
         grown, z = warps.inputs(x).grown, warps.squeeze(t)
         if self._summed_up:
-            rows, evidence = zip(*[self._summary(grown[:, [b]], z[b], b, focus) for b in range(len(z))])
+            emphasis = _nearness_to_front(z)
+            rows, evidence = zip(*[self._summary(grown[:, [b]], z[b], b, emphasis) for b in range(len(z))])
             bases, columns = [x[each] for each in rows], [grown[:, b][..., each] for b, each in enumerate(rows)]
         else:
             k = product_kernel.correlations(grown, grown, warps.shares, True, False)[0]
@@ -68,15 +71,14 @@ class WarpedProcesses:
             ..., None
         ]
 
-    def _summary(self, grown: Array, z: Array, b: int, focus: Indices | None) -> tuple[Indices, Evidence]:
+    def _summary(self, grown: Array, z: Array, b: int, emphasis: Array) -> tuple[Indices, Evidence]:
         def correlate(first: Indices, second: Indices) -> Array:
             points, basis = grown.take(first, axis=3), grown.take(second, axis=3)
             return product_kernel.correlations(points, basis, self.warps.shares[[b]], False, False)[0][0]
 
         basis = Basis(correlate, len(z), self.warps.nugget[b], self._capacity)
-        basis.grow(self._capacity // 2)
-        basis.grow(self._capacity, focus)
-        basis.grow(self._capacity)
+        basis.grow(self._capacity // 4)
+        basis.grow(self._capacity, emphasis)
         return basis.rows, basis.evidence(z)
 
     def _hold(self, posteriors: list[Posterior], bases: list[Array], columns: list[Array]) -> None:
@@ -138,11 +140,10 @@ class WarpedProcesses:
     def pinned(self, points: Array) -> Self:
         """These processes after observing their own means at p × d points without noise.
 
-        A summary stays small: of very many points it takes those where it is least certain.
+        A summary stays small: of very many points, it takes an even selection.
         """
-        if self._summed_up and len(points) > self._capacity // 2:
-            doubt = self.predict(points)[1] / np.sqrt(self._variances)
-            points = points[np.argsort(-doubt.max(axis=0), kind="stable")[: self._capacity // 2]]
+        if self._summed_up:
+            points = _thinned(points, self._capacity // 4)
         grown, pinned = self.warps.inputs(points).grown, copy(self)
         among = product_kernel.correlations(grown, grown, self.warps.shares, True, False)[0]
         known = product_kernel.correlations(grown, self._grown, self.warps.shares, False, False)[0]
@@ -153,3 +154,21 @@ class WarpedProcesses:
             columns.append(np.concatenate([self._grown[:, b, :, : len(basis)], grown[:, b]], axis=2))
         pinned._hold(posteriors, bases, columns)
         return pinned
+
+
+def _thinned(rows: Array, most: int) -> Array:
+    return rows if len(rows) <= most else rows[np.linspace(0, len(rows) - 1, most).astype(np.intp)]
+
+
+def _nearness_to_front(z: Array) -> Array:
+    """For B × n values, one over how far each row must improve to reach the front, plus the front's own spacing.
+
+    An error misleads a search once it is as large as that.
+    """
+    if len(z) == 1:
+        return 1 / (z[0] - z.min() + 1e-6)
+    front = z.T[moocore.is_nondominated(z.T)]
+    gaps = np.zeros(z.shape[1])
+    for point in _thinned(front, 128):
+        np.maximum(gaps, (z - point[:, None]).min(axis=0), out=gaps)
+    return 1 / (gaps + _SPACING / len(front) ** (1 / (len(z) - 1)))

@@ -4,7 +4,6 @@ import math
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-import moocore
 import numpy as np
 from pydantic import Field
 
@@ -18,7 +17,7 @@ if TYPE_CHECKING:
     from hedgerow.numerics.gp.warped import WarpedProcesses
 
 _FITTED_ROWS, _MOST_FITTED_ROWS = 250, 500  # θ is fitted to a sample, which is larger with many variables
-_MOST_HELD_ROWS = 1024
+_LEAST_BASIS, _MOST_BASIS = 224, 1024  # at which many rows are summed up; it grows with the variables
 _FRESH_STEPS, _WARM_STEPS = 50, 15
 _MOST_EXPONENT = 30.0  # keeps the tails of unwarped predictions finite
 _FREEDOM = 4  # of the prior's Student t, whose heavy tails let clear evidence overrule it
@@ -89,7 +88,7 @@ class WarpedModel(Model):
 class WarpedGp(Surrogate):
     """Gaussian process that learns input and output warps, roughness and how far its variables interact."""
 
-    version = 4
+    version = 5
     requires = ("hedgerow.numerics.WarpedProcesses", "hedgerow.numerics.minimize_each")
     max_points = 25_000
     takes_choices = True
@@ -130,16 +129,9 @@ class WarpedGp(Surrogate):
             return found[values.reshape(-1, objectives).argmin(axis=0) * objectives + np.arange(objectives)]
 
         optima, warm = refit(n, warm, search)
-        capacity = min(max(MANY_ROWS, 24 * d), _MOST_HELD_ROWS)
-        focus = _best_rows(y, capacity) if n > capacity else None
-        processes = numerics.WarpedProcesses(Warps(optima, categories), x, t, capacity, focus)
+        capacity = n if n <= MANY_ROWS else min(max(_LEAST_BASIS, 24 * d), _MOST_BASIS)
+        processes = numerics.WarpedProcesses(Warps(optima, categories), x, t, capacity)
         return WarpedModel(x, y, processes, low, span), warm
-
-
-def _best_rows(y: Array, count: int) -> Indices:
-    """Whole fronts of n × M values, from the first on, until there are `count` rows. Searches need precision there."""
-    ranks = moocore.pareto_rank(y) if y.shape[1] > 1 else y[:, 0]
-    return np.flatnonzero(ranks <= np.sort(ranks)[count - 1])
 
 
 class _Prior:
