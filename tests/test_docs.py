@@ -17,7 +17,8 @@ BLOCK = re.compile(r"(?:Save (?:this|it) as `([\w.]+)`[^`]*)?```(\w+)\n(.*?)```"
 
 
 @pytest.mark.parametrize(
-    "page", ["your-strategy", "your-problem", "spaces", "studies", "asynchrony", "problems", "reports", "clusters"]
+    "page",
+    ["your-strategy", "your-problem", "spaces", "studies", "asynchrony", "problems", "reports", "measures", "clusters"],
 )
 def test_the_examples_run(tmp_path, page):
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}

@@ -285,6 +285,8 @@ def test_a_lone_run_is_not_measured_against_itself(tmp_path, objectives, metric)
     assert "targets" not in dict(content["masthead"]["tabs"])
     (figure,) = blocks(results, "view=convergence", "Figure")
     assert [trace["name"] for trace in figure["data"]] == ["sobol"]
+    score = blocks(results, "view=runs", "Table")[0]["rows"][0][7]
+    assert float(score["text"]) == pytest.approx(analysis.best_so_far(results)["best"].iloc[-1], rel=1e-4)
 
 
 def test_schedules_are_filtered_and_never_pooled(tmp_path):

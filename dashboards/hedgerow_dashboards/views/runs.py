@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from hedgerow import analysis, cause_of
+from hedgerow import ProblemInfo, analysis, cause_of
 from hedgerow_dashboards import figures
 from hedgerow_dashboards.figures.underway import best_name
 from hedgerow_dashboards.page import Heading, Listing, Note, Page, Slider, Tiles
@@ -28,10 +28,12 @@ def fill(page: Page) -> None:
         return
     if "run" in page.wanted:
         page.add(Note("That run is not among the selected ones.", warning=True))
-    page.add(_list(runs) if len(runs) else Note("No run of this selection has started."))
+    page.add(
+        _list(runs, page.selection.results.problems) if len(runs) else Note("No run of this selection has started.")
+    )
 
 
-def _list(runs: pd.DataFrame) -> Table:
+def _list(runs: pd.DataFrame, problems: dict[str, ProblemInfo]) -> Table:
     shown = runs.sort_values("status", key=lambda each: each.map(list(_STATUSES).index), kind="stable").head(_LISTED)
     rows = [
         [
@@ -41,16 +43,25 @@ def _list(runs: pd.DataFrame) -> Table:
             Cell(run.status, "beat the best known" if run.beats_best else "", tone=_STATUSES[run.status]),
             batching_label(run.batch_size, run.schedule),
             *map(str, (run.seed, run.evaluations)),
-            number(run.regret if pd.isna(run.hypervolume) else run.hypervolume, 5),
+            _score(run, problems[str(run.problem)]),
             number(run.cpu_seconds),
         ]
         for run in shown.itertuples()
     ]
-    header = ["Run", "Problem", "Strategy", "Status", "Batching", "Seed", "Evaluations", "HV or regret", "CPU s"]
+    header = ["Run", "Problem", "Strategy", "Status", "Batching", "Seed", "Evaluations", "Score", "CPU s"]
     caption = f"{counted(len(runs), 'run')}, the failed ones first."
     if len(shown) < len(runs):
         caption += f" These are the first {len(shown)}; filter to see the others. The CSV file has them all."
     return Table("runs", "Runs", caption, header, rows, runs[_COLUMNS], 4)
+
+
+def _score(run: Any, problem: ProblemInfo) -> Cell:
+    """Regret only where the optimum is known, since the best run's would be 0 whatever it had found."""
+    if len(problem.space.objectives) > 1:
+        return Cell(number(run.hypervolume, 5), "hypervolume")
+    if problem.best_is_found and problem.best_front:
+        return Cell(number(problem.best_front[0][0] + problem.space.signs[0] * run.regret, 5), "best value")
+    return Cell(number(run.regret, 5), "regret")
 
 
 def _run(page: Page, run: Any) -> None:
