@@ -19,6 +19,10 @@ class Ax(Strategy):
     requires = ("ax.api.client", *BotorchStrategy.requires)  # the latter keeps BoTorch from compiling under a lock
     extra = "ax"
 
+    def prepare(self) -> None:
+        with _quiet():
+            super().prepare()
+
     def propose(self, context: Context) -> Array:
         """Ax's random numbers come from the global generators, which each round seeds."""
         from ax.api.client import Client
@@ -93,7 +97,7 @@ class _Parameters:
 
 @contextmanager
 def _quiet() -> Iterator[None]:
-    """Ax announces every trial. BoTorch retries on some warnings, so the caller's filters must not decide."""
+    """Ax announces its every step. BoTorch retries on some warnings, so the caller's filters must not decide."""
     disabled = logging.root.manager.disable
     logging.disable(logging.WARNING)
     try:

@@ -143,7 +143,7 @@ def test_optuna_asks_for_what_one_lasting_study_does(sampler, function):
     study = optuna.create_study(directions=["minimize"] * function(ours).shape[1], sampler=build())
     for x, y in zip(design(12).tolist(), function(design(12)).tolist()):
         study.add_trial(optuna.trial.create_trial(params=dict(zip(space, x)), distributions=space, values=y))
-    for seed in seeds[-2:]:
+    for seed in filter(None, seeds):  # the seed 0 only loads the sampler
         study.sampler._rng.rng.seed(seed)
         for trial in [study.ask(space), study.ask(space)]:
             study.tell(trial, function(np.array([list(trial.params.values())]))[0].tolist())
@@ -209,6 +209,13 @@ def test_constraints_on_outcomes_are_heeded(name):
         return np.mean(x[-20:, 1] <= 0.25)
 
     assert feasible_share(lambda x: x[:, 1:2]) > 0.4 > 0.1 > feasible_share(lambda x: 0 * x[:, 1:2])
+
+
+def test_gp_sampler_keeps_a_warm_start_for_each_constraint():
+    x = LIMITED.domain.design("sobol", 10, np.random.default_rng(0))
+    played = one_round({"use": "optuna", "sampler": "gp"}, x, bowls(x), space=LIMITED, outcomes=x[:, 1:2])
+    assert [len(played.proposal.state[key]) for key in ("kernels", "constraint_kernels")] == [2, 1]
+    assert played.points[0, 1] < 0.27
 
 
 def test_ax_heeds_a_constraint_and_repeats_itself_from_the_observations_alone():
