@@ -114,6 +114,13 @@ def test_a_finite_space_is_counted_and_runs_out():
     assert set(map(tuple, mixture.to_native(np.vstack([first, rest])))) == every
 
 
+def test_a_balance_that_follows_from_stepped_variables_leaves_the_space_finite():
+    mixture = space(["a + b + water == 1"], water=[0.25, 1], a=TENTHS, b=TENTHS)
+    every = [(1 - (a + b) / 10, a / 10, b / 10) for a, b in product(range(8), repeat=2) if a + b <= 7]
+    assert mixture.domain.size == len(every)
+    assert cdist(every, mixture.to_native(mixture.domain.listed)).min(axis=1).max() < 1e-12
+
+
 def test_a_fine_mixture_that_cannot_be_listed_is_still_exact():
     fine = space(["a + b + c + d + e + g == 1"], **{key: {"low": 0, "high": 1, "step": 0.01} for key in "abcdeg"})
     points = np.vstack([fine.domain.sample_new(100, [], rng()), fine.domain.project(rng().random((10, 6)))])

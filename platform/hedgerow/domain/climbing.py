@@ -11,6 +11,8 @@ from hedgerow.numerics.arrays import Array, Indices
 Rows = Callable[[Array], tuple[Array, Array]]  # p × d points → p × m values, and their p × m × d gradients
 
 _MAX_MOVES = 32  # between neighbours, from one start
+_MAX_NEIGHBOURS = 20_000  # after scoring so many, no further move is begun
+_KEPT = 64  # of the neighbours scored at once, in case the best are taken
 _MAX_ALTERNATIONS = 3  # of moves and gradient steps
 _NEAR, _SAME_LOSS = 1e-3, 1e-7  # a search that stops so near a taken point, at its loss, has found that point
 
@@ -69,19 +71,21 @@ def climb(
     """
     points, losses = starts.copy(), losses.copy()
     met = [(starts, losses.copy())]
-    active = np.arange(len(points))
+    active, scored = np.arange(len(points)), 0
     for alternation in range(_MAX_ALTERNATIONS):
         moving, moved = active, np.zeros(len(points), dtype=bool)
         for _ in range(_MAX_MOVES):
             around, owners = neighbours(points[moving])
             if not len(around):
                 break
-            met.append((around, theirs := loss(around)))
+            theirs, scored = loss(around), scored + len(around)
+            kept = np.argsort(theirs, kind="stable")[:_KEPT]
+            met.append((around[kept], theirs[kept]))
             best = best_of_each(theirs, owners)
             best = best[theirs[best] < losses[moving[owners[best]]]]
             moving = moving[owners[best]]
             points[moving], losses[moving], moved[moving] = around[best], theirs[best], True
-            if not len(moving):
+            if not len(moving) or scored > _MAX_NEIGHBOURS:
                 break
         active = np.flatnonzero(moved) if alternation else active
         if not len(active):

@@ -12,7 +12,7 @@ from hedgerow.domain.domain import Domain, Mask, combinations
 from hedgerow.domain.linear import Linear
 from hedgerow.domain.polytope import Polytope
 from hedgerow.domain.repair import EMPTY
-from hedgerow.domain.variables import Discrete, Variable
+from hedgerow.domain.variables import Variable
 from hedgerow.numerics.arrays import Array, Indices
 
 _BAND = 1e-9  # SLSQP keeps this far inside an inequality, and this close to an equality
@@ -28,7 +28,10 @@ class Constrained(Domain):
         self.tied = np.count_nonzero(self.linear.matrix, axis=0) > 0  # d
         tied = {name: variable for (name, variable), is_tied in zip(variables.items(), self.tied) if is_tied}
         self.block = _block(list(tied.values()), Linear.of(constraints, tied))
-        self._walls = self._rooms if len(self.block.continuous) else None
+        if self.block.size:  # its continuous variables, if it has any, follow from the others
+            self.continuous = self.continuous[~self.tied[self.continuous]]
+        elif len(self.block.continuous):
+            self._walls = self._rooms
 
     @property
     def is_box(self) -> bool:
@@ -88,8 +91,7 @@ class Constrained(Domain):
 
 
 def _block(variables: list[Variable], linear: Linear) -> Domain:
-    discrete = [variable for variable in variables if isinstance(variable, Discrete)]
-    rows = linear.solutions(discrete) if len(discrete) == len(variables) else None
+    rows = linear.solutions(variables)
     if rows is None:
         return Polytope(variables, linear)
     if not len(rows):

@@ -22,6 +22,7 @@ MAX_LISTED = 10_000  # a finite domain of up to this many points is searched who
 _DESIGNS = {"sobol": "sobol", "lhs": "latin_hypercube", "maximin-lhs": "maximin_latin_hypercube"}
 _TRIES = 14  # of drawing ever more points, before a domain that cannot be listed counts as exhausted
 _ALL_LEVELS = 16  # an ordered variable with more levels moves by 1, 2, 4, … of them
+_MANY_VARIABLES = 32  # with more discrete ones, an ordered variable only moves by one level
 _RIVALS = 8  # new points, of which the most remote replaces one that a design cannot use
 
 
@@ -237,6 +238,8 @@ class Domain:
         for j, variable in self.discrete.items():
             every = self.categorical[j] or variable.count <= _ALL_LEVELS
             strides = np.arange(1, variable.count) if every else 2 ** np.arange(variable.count.bit_length())
+            if len(self.discrete) > _MANY_VARIABLES and not self.categorical[j]:
+                strides = strides[:1]
             levels = self._level(j, points[:, j])[:, None] + np.concatenate([strides, -strides])
             rows, columns = np.nonzero((levels >= 0) & (levels < variable.count))
             moves.append(points[rows])

@@ -7,12 +7,12 @@ from typing import Self
 import numpy as np
 
 from hedgerow.domain.constraints import Constraint, coefficients
-from hedgerow.domain.domain import Mask, combinations
-from hedgerow.domain.variables import Discrete, Interval, Variable
+from hedgerow.domain.domain import Mask
+from hedgerow.domain.variables import Discrete, Interval, Variable, ends
 from hedgerow.numerics.arrays import Array
 
 _ROUNDING = 1e-13  # of the terms' sizes: 0.1 + 0.2 <= 0.3 holds
-_MAX_NUMBERS = 5_000_000  # in the rows that are listed at once
+_MAX_NUMBERS = 8_000_000  # in the rows that are listed at once
 
 
 @dataclass(frozen=True)
@@ -44,21 +44,30 @@ class Linear:
         excess = self.excess(native)
         return (np.where(self.is_equality, np.abs(excess), excess) - self.rounding(native)).max(axis=-1) <= 0
 
-    def solutions(self, variables: Sequence[Discrete]) -> Array | None:
+    def solutions(self, variables: Sequence[Variable]) -> Array | None:
         """All native rows that satisfy the constraints, or None if there are too many to list.
 
-        Rows grow by a variable at a time, and are dropped once the remaining variables cannot make up for them.
+        Rows grow by a discrete variable at a time, and are dropped once the remaining variables cannot make up for
+        them. The equalities must then settle the continuous variables, as they do the balance of a mixture.
         """
-        bounds = np.transpose([variable.ends for variable in variables])
+        discrete = {j: variable for j, variable in enumerate(variables) if isinstance(variable, Discrete)}
+        bounds = np.transpose([ends(variable) for variable in variables])
+        continuous, spans = [j for j in range(len(variables)) if j not in discrete], np.ptp(bounds, axis=0)
+        equations = (self.matrix * spans)[self.is_equality][:, continuous]
+        if continuous and (not len(equations) or np.linalg.matrix_rank(equations) < len(continuous)):
+            return None
         extremes = self.matrix * bounds[:, None]  # 2 × K × d
         least, most, slack = extremes.min(axis=0), extremes.max(axis=0), self.rounding(np.abs(bounds).max(axis=0))
-        rows = np.empty((1, 0))
-        for done, variable in enumerate(variables, 1):
-            if max(len(rows), 1) * variable.count * done > _MAX_NUMBERS:
+        rows, waiting = np.zeros((1, len(variables))), np.ones(len(variables), dtype=bool)
+        for j, variable in discrete.items():
+            if max(len(rows), 1) * variable.count * len(variables) > _MAX_NUMBERS:
                 return None
-            rows = combinations([rows, variable.at(np.arange(variable.count))[:, None]])
-            excess = rows @ self.matrix[:, :done].T - self.bound
-            too_high = excess + least[:, done:].sum(axis=1) > slack
-            too_low = self.is_equality & (excess + most[:, done:].sum(axis=1) < -slack)
+            rows, waiting[j] = np.repeat(rows, variable.count, axis=0), False
+            rows[:, j] = np.resize(variable.at(np.arange(variable.count)), len(rows))
+            too_high = self.excess(rows) + least[:, waiting].sum(axis=1) > slack
+            too_low = self.is_equality & (self.excess(rows) + most[:, waiting].sum(axis=1) < -slack)
             rows = rows[~(too_high | too_low).any(axis=1)]
+        if continuous:
+            balance = -self.excess(rows)[:, self.is_equality] @ np.linalg.pinv(equations).T * spans[continuous]
+            rows[:, continuous] = balance.clip(*bounds[:, continuous])
         return rows[self.holds(rows)]
