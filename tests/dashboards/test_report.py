@@ -92,7 +92,7 @@ def test_any_store_gets_a_report_and_a_dashboard(kind, tmp_path):
 def test_each_setting_of_the_controls_is_one_page(report):
     settings = [(page["view"], *(control["value"] for control in page["controls"])) for page in pages(report)]
     assert len(settings) == len(set(settings))
-    assert sum(view == "convergence" for view, *_ in settings) == 7 * 3 * 2 + 5  # five metrics have one page each
+    assert sum(view == "convergence" for view, *_ in settings) == 6 * 3 * 2 + 6  # six metrics have one page each
 
 
 def test_caveats_are_on_the_pages_that_they_affect(report):

@@ -8,8 +8,8 @@ from hedgerow_dashboards.text import listed
 from hedgerow_dashboards.views import underway
 from hedgerow_dashboards.views.common import choose_batch_size, each_problem, per_selection, unfinished, yardsticks
 
-_MAIN = ["log_hv_gap", "hypervolume", "normalized_igd", "normalized_igd_plus", "regret", "best_value", "log_igd_gap"]
-_MINOR = ["epsilon", "r2", "shortfall", "igd", "igd_plus"]  # a report holds one page of each, to stay small
+_MAIN = ["log_hv_gap", "hypervolume", "normalized_igd", "normalized_igd_plus", "regret", "best_value"]
+_MINOR = ["epsilon", "r2", "shortfall", "log_igd_gap", "igd", "igd_plus"]  # a report holds one page of each
 _ABSOLUTE = ["hypervolume", "best_value"]  # the others are measured against the best front
 _AXES = {"evaluations": "Evaluations", "round": "Rounds", "cpu_seconds": "CPU seconds", "clock": "Clock"}
 _AVERAGES: dict[Average, str] = {"mean": "Mean ± deviation", "median": "Median, 95% interval"}
