@@ -38,8 +38,12 @@ METRICS = {
     "log_hv_gap": Metric("Log hypervolume gap", "log₁₀ hypervolume gap (0 = initial)"),
     "log_igd_gap": Metric("Log IGD gap", "log₁₀ IGD gap (0 = initial)"),
     "hypervolume": Metric("Hypervolume", "Hypervolume (objective units)", higher_is_better=True),
-    "igd": Metric("IGD", "IGD (objective units)"),
-    "igd_plus": Metric("IGD+", "IGD+ (objective units)"),
+    "normalized_igd": Metric("Normalised IGD", "Normalised IGD"),
+    "normalized_igd_plus": Metric("Normalised IGD+", "Normalised IGD+"),
+    "epsilon": Metric("Additive ε", "Additive ε (normalised)"),
+    "r2": Metric("R2", "R2 (normalised)"),
+    "igd": Metric("Raw IGD", "IGD (objective units)"),
+    "igd_plus": Metric("Raw IGD+", "IGD+ (objective units)"),
     "regret": Metric("Regret", "Regret (objective units)"),
 }
 SCHEDULES = {"batch": "Batches", "async": "Asynchronous"}

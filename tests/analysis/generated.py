@@ -72,6 +72,12 @@ def _run(cell, skill, rng, log_loss):
     share = 10**gap
     scores = {"log_hv_gap": gap, "log_igd_gap": gap / 2, "igd": share**0.5, "igd_plus": share**0.6}
     scores |= {"normalized_igd": share**0.4, "normalized_igd_plus": share**0.7, "epsilon": share**0.3, "r2": share**0.2}
+    scores |= {
+        "normalized_igd": share**0.4,
+        "normalized_igd_plus": share**0.7,
+        "epsilon": share**0.3,
+        "r2": 0.1 + share,
+    }
     scores = {"regret": share**3} if objectives == 1 else scores | {"hypervolume": 8 - 4 * share}
     seconds = {
         f"{name}_seconds": rng.exponential(0.02 * skill**3, len(ends)) for name in ("fit", "propose", "evaluate")

@@ -26,10 +26,6 @@ from hedgerow_dashboards.text import METRICS, Metric, time_unit
 Average = Literal["mean", "median"]
 AXES = {"evaluations": "Evaluations", "round": "Round", "cpu_seconds": "CPU seconds (mean)", "clock": "Clock ({})"}
 CURVES = METRICS | {
-    "normalized_igd": Metric("Normalised IGD", "Normalised IGD"),
-    "normalized_igd_plus": Metric("Normalised IGD+", "Normalised IGD+"),
-    "epsilon": Metric("Additive ε", "Additive ε (normalised)"),
-    "r2": Metric("R2", "R2 (normalised)"),
     "shortfall": Metric("Shortfall so far", "Mean distance below the ceiling"),
     "best_value": Metric("Best value", "Best value (objective units)"),
 }

@@ -40,14 +40,9 @@ _TILES = {
 
 
 def final_scores(source: analysis.Source, metric: str) -> Figure:
-    """A box per strategy, of a column of `runs` or of an extra metric."""
+    """A box per strategy, of any metric of `analysis.summary`."""
     about, looks = subject(source), styles(source)
-    done = about.selection.done
-    if metric in done and done[metric].dtype.kind in "fi":
-        frame = done[["strategy", "seed"]].assign(value=done[metric]).dropna()
-    else:
-        extras = analysis.extra_metrics(about.selection)
-        frame = extras[extras["metric"] == metric]
+    frame = analysis.final_values(about.selection, metric)
     values = frame["value"].to_numpy()
     x_axis, floor = scaled_axis(METRICS[metric].axis if metric in METRICS else metric, values, log=metric == "regret")
     boxes = dict(groups(frame, columns=["seed", "value"]))

@@ -1,7 +1,7 @@
 """Controls and caveats that several views share."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 from weakref import WeakKeyDictionary
 
@@ -11,7 +11,7 @@ import pandas as pd
 from hedgerow import ProblemInfo, analysis
 from hedgerow_dashboards.page import Note, Page
 from hedgerow_dashboards.tables import Cell, Row, Table
-from hedgerow_dashboards.text import METRICS, SCHEDULES, counted, is_noisy, listed, noise_free
+from hedgerow_dashboards.text import SCHEDULES, counted, is_noisy, listed, noise_free
 
 T = TypeVar("T")
 
@@ -61,14 +61,6 @@ def each_problem(selection: analysis.Selection) -> Iterator[analysis.Selection]:
     """Those with results."""
     for label in dict.fromkeys(case.problem.label for case in selection.cases):
         yield analysis.select(selection, problem=label)
-
-
-def problems_with(selection: analysis.Selection, metric: str) -> list[str]:
-    return list(dict.fromkeys(case.problem.label for case in selection.cases if not np.isnan(case.final(metric)).all()))
-
-
-def metric_options(selection: analysis.Selection, order: Iterable[str] = METRICS) -> dict[str, str]:
-    return {metric: METRICS[metric].name for metric in order if problems_with(selection, metric)}
 
 
 def strategy_cell(label: str, detail: str = "") -> Cell:

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from math import isinf
 from typing import Any
 
+import numpy as np
+
 from hedgerow import analysis
 from hedgerow_dashboards import figures
 from hedgerow_dashboards.figures.base import only_batching
@@ -15,14 +17,16 @@ from hedgerow_dashboards.views.common import (
     crosstab,
     each_problem,
     ignored_constraints,
-    metric_options,
     of_seeds,
     strategy_cell,
     unfinished,
     yardsticks,
 )
 
-_ORDER = ["hypervolume", "regret", "log_hv_gap", "log_igd_gap", "igd", "igd_plus"]
+_ORDER = [
+    *("hypervolume", "regret", "log_hv_gap", "normalized_igd", "normalized_igd_plus", "epsilon", "r2"),
+    *("log_igd_gap", "igd", "igd_plus"),
+]
 _FORMS = {
     "median": ("mad", "{} ({})", "Median (MAD)", "MAD is 1.4826 × the median absolute deviation."),
     "mean": ("std", "{} ± {}", "Mean ± deviation", "The deviation is the sample standard deviation."),
@@ -31,14 +35,23 @@ _FORMS = {
 
 def fill(page: Page) -> None:
     batch = choose_batch_size(page, page.selection)
-    extras = {name: name for name in analysis.extra_metrics(batch)["metric"]}
-    if not (options := metric_options(batch, _ORDER) | extras):
-        page.add(Note("No finished run has a score, because no evaluation was successful and feasible.", warning=True))
+    having = {
+        metric: problems
+        for metric in [*_ORDER, *analysis.further_metrics(batch)]
+        if (problems := [case.problem.label for case in batch.cases if _shows(case, metric)])
+    }
+    if not (options := {metric: METRICS[metric].name if metric in METRICS else metric for metric in having}):
+        page.add(
+            Note(
+                "There is no score: no point counts, or a lone run has only itself to be measured against.",
+                warning=True,
+            )
+        )
         page.add(*_feasibility(batch), *_published(batch))
         return
     metric = page.choose("metric", "Metric", options)
-    selection = analysis.select(batch, problem=analysis.summary(batch, metric)["problem"].unique())
-    if metric in extras:
+    selection = analysis.select(batch, problem=having[metric])
+    if metric not in METRICS:
         detail = "Reported by the problem, at each run's best point or averaged over its final front."
     else:
         detail = f"One point per seed. {'Higher' if METRICS[metric].higher_is_better else 'Lower'} is better."
@@ -48,6 +61,13 @@ def fill(page: Page) -> None:
     if others := [case.problem.label for case in batch.cases if case.problem.label not in selection.problems]:
         page.add(Note(f"No finished run of {listed(others, 30)} has this metric; choose another."))
     page.add(*_summaries(selection, metric, options[metric]), *_feasibility(batch), *_published(batch))
+
+
+def _shows(case: analysis.Case, metric: str) -> bool:
+    if metric not in METRICS:
+        return analysis.has_metric(case, metric)
+    against_itself = metric != "hypervolume" and analysis.is_own_yardstick(case)
+    return not (against_itself or np.isnan(case.final(metric)).all())
 
 
 def _summaries(selection: analysis.Selection, metric: str, name: str) -> Iterator[Table]:

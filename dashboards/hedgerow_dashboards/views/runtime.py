@@ -59,8 +59,15 @@ def fill(page: Page) -> None:
         page.add(*(figures.runtime_split(one, setup) for one in each_problem(selection)))
     else:
         page.add(Heading("Quality against cost", f"Means over seeds; the lower left corner is best. {machine}"))
-        page.add(*yardsticks(selection))
+        page.add(*yardsticks(selection), *_scoreless(selection))
         page.add(*(figures.quality_against_cost(one, clock, setup) for one in each_problem(selection)))
+
+
+def _scoreless(selection: analysis.Selection) -> list[Note]:
+    frame = analysis.runtime(selection)
+    lacking = frame[frame["log_hv_gap"].isna() & frame["regret"].isna()]
+    names = [f"{strategy} on {problem}" for strategy, problem in zip(lacking["strategy"], lacking["problem"])]
+    return [Note(f"Left out, because a run ended without a score: {listed(names)}.", warning=True)] if names else []
 
 
 def _table(frame: pd.DataFrame, selection: analysis.Selection, clock: str, machine: str, suffix: str) -> Table:

@@ -14,6 +14,7 @@ from .comparing import tally as tally
 from .conditions import feasibility as feasibility
 from .conditions import noise as noise
 from .finals import extra_metrics as extra_metrics
+from .finals import final_values as final_values
 from .finals import published as published
 from .finals import summary as summary
 from .health import failed_evaluations as failed_evaluations

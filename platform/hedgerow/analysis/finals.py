@@ -1,31 +1,30 @@
 """Where the finished runs ended."""
 
-import json
 from itertools import product
-from numbers import Real
 
 import numpy as np
 import pandas as pd
 
 from hedgerow.analysis.averages import nan_median
-from hedgerow.analysis.pareto import final_front
-from hedgerow.analysis.selection import KEYS, Selection, Source, require, select
+from hedgerow.analysis.metrics import history, reported, require_metric
+from hedgerow.analysis.selection import KEYS, Case, Source, select
 from hedgerow.analysis.tables import tidy
+from hedgerow.errors import InputError
 from hedgerow.numerics.arrays import Array
 
 MAD_SCALE = 1.4826  # makes the MAD of a normal sample estimate its standard deviation
 
 
 def summary(source: Source, metric: str) -> pd.DataFrame:
-    """The mean, sample deviation, median and scaled MAD of a numeric column of `runs`, or of an extra metric.
+    """The mean, sample deviation, median and scaled MAD of a column of `runs`, or of any metric that has a curve.
 
     `seeds` counts the runs that have a value.
     """
     selection = select(source)
-    values = _by_run(selection, metric)
+    require_metric(selection, metric)
     pieces = []
     for case in selection.cases:
-        cells = np.where(case.finished, values[case.runs], np.nan)
+        cells = _final(case, metric)
         present = ~np.isnan(cells).all(axis=1)
         cells = cells[present]
         n = (~np.isnan(cells)).sum(axis=1)
@@ -40,25 +39,25 @@ def summary(source: Source, metric: str) -> pd.DataFrame:
     return tidy(pieces, [*KEYS, "seeds", "mean", "std", "median", "mad"])
 
 
-def extra_metrics(source: Source) -> pd.DataFrame:
-    """What problems report beside their objectives: at each run's best point, or averaged over its final front.
+def final_values(source: Source, metric: str) -> pd.DataFrame:
+    """The `value` of a metric, as in `summary`, for each finished run that has one. Indexed like `runs`."""
+    selection = select(source)
+    require_metric(selection, metric)
+    values = np.full(len(selection.results.arrow["runs"]), np.nan)
+    for case in selection.cases:
+        values[case.runs[case.finished]] = _final(case, metric)[case.finished]
+    done = selection.done[["run_id", *KEYS, "seed"]]
+    return done.assign(metric=metric, value=values[done.index]).dropna(subset="value")
 
-    One row per run and metric, indexed like `runs`. One named like a numeric column of `runs` gains " (extra)".
+
+def extra_metrics(source: Source) -> pd.DataFrame:
+    """The `final_values` of all that problems report beside their objectives.
+
+    Each is taken at a run's best point, or averaged over its final front.
     """
     selection = select(source)
-    texts = selection.results.arrow["evaluations"]["metrics"]
-    records = []
-    for case in selection.cases if texts.null_count < len(texts) else []:
-        for run in case.runs[case.finished]:
-            rows = selection.tables.rows("evaluations", run)
-            if texts.slice(rows[0], len(rows)).null_count < len(rows):
-                for row in final_front(case, run):
-                    metrics = json.loads(texts[row].as_py() or "{}")
-                    records += [(run, name, value) for name, value in metrics.items() if isinstance(value, Real)]
-    values = pd.DataFrame(records, columns=["run", "metric", "value"]).astype({"run": int, "value": float})
-    values = values.groupby(["run", "metric"], sort=False)["value"].mean().reset_index("metric")
-    values["metric"] = values["metric"].replace({name: f"{name} (extra)" for name in _numeric(selection)})
-    return selection.done[["run_id", *KEYS, "seed"]].join(values, how="inner")
+    frames = [final_values(selection, metric) for metric in reported(selection.tables)]
+    return pd.concat(frames or [final_values(selection, "regret")[:0]]).sort_index(kind="stable")
 
 
 def published(source: Source) -> pd.DataFrame:
@@ -74,8 +73,10 @@ def published(source: Source) -> pd.DataFrame:
         if figure.problem not in selection.problems or figure.strategy in deselected:
             continue
         if figure.metric not in ours:
-            known = figure.metric in _metrics(selection)
-            ours[figure.metric] = summary(selection, figure.metric).set_index(KEYS).to_dict("index") if known else {}
+            try:
+                ours[figure.metric] = summary(selection, figure.metric).set_index(KEYS).to_dict("index")
+            except InputError:  # an extra metric that no run has reported yet
+                ours[figure.metric] = {}
         for q, schedule in product(selection.batch_sizes, selection.schedules):
             if figure.batch_size in (None, q):
                 cell = ours[figure.metric].get((figure.problem, q, schedule, figure.strategy), {})
@@ -87,17 +88,8 @@ def published(source: Source) -> pd.DataFrame:
     return pd.DataFrame(records, columns=[*KEYS, *columns])
 
 
-def _numeric(selection: Selection) -> list[str]:
-    return [field.name for field in selection.results.arrow["runs"].schema if field.type in ("double", "int64")]
-
-
-def _metrics(selection: Selection) -> list[str]:
-    return [*_numeric(selection), *extra_metrics(selection)["metric"].unique()]
-
-
-def _by_run(selection: Selection, metric: str) -> Array:
-    if metric in _numeric(selection):
-        return selection.tables.column("runs", metric)
-    extras = extra_metrics(selection)
-    require("metric", metric, [*_numeric(selection), *extras["metric"].unique()])
-    return extras["value"][extras["metric"] == metric].reindex(selection.results.runs.index).to_numpy()
+def _final(case: Case, metric: str) -> Array:
+    """S × N. A column of `runs` comes first, since that of `rounds` may hold only each round's part."""
+    schema = case.tables.results.arrow["runs"].schema
+    is_stored = metric in schema.names and schema.field(metric).type in ("double", "int64")
+    return case.final(metric) if is_stored else history(case, metric)[..., -1]

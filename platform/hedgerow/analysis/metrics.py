@@ -50,13 +50,13 @@ def history(case: Case, metric: str) -> Array:
     if metric in _DERIVED:
         return _DERIVED[metric](case)
     key = "extra metric", metric, case.runs.shape, case.runs.tobytes()
-    return tables.once(key, lambda: _at_the_best(case, _extras(tables)[metric].to_numpy()))
+    return tables.once(key, lambda: _at_the_best(case, reported(tables)[metric].to_numpy()))
 
 
 def further_metrics(source: Source) -> list[str]:
     """Those that have a curve and are not Hedgerow's own: the problems' extra metrics, and the user's columns."""
     tables = select(source).tables
-    return list(dict.fromkeys([*_extras(tables), *_added(tables, "rounds"), *_added(tables, "evaluations")]))
+    return list(dict.fromkeys([*reported(tables), *_added(tables, "rounds"), *_added(tables, "evaluations")]))
 
 
 def require_metric(selection: Selection, metric: str) -> None:
@@ -124,7 +124,7 @@ def _column(tables: TableIndex, table: str, name: str) -> Array:
     return column.to_numpy(float, na_value=np.nan)
 
 
-def _extras(tables: TableIndex) -> pd.DataFrame:
+def reported(tables: TableIndex) -> pd.DataFrame:
     """The numbers among the extra metrics, with a row for each evaluation. A name that is taken gains " (extra)"."""
 
     def read() -> pd.DataFrame:

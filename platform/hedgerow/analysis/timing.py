@@ -11,7 +11,7 @@ SECONDS = ["cpu_seconds", "wall_seconds", "fit_seconds", "propose_seconds", "eva
 
 
 def runtime(source: Source) -> pd.DataFrame:
-    """Mean seconds per finished run, and the mean quality that they bought.
+    """Mean seconds per finished run, and the mean quality that they bought: NaN if a run has no score.
 
     Runs on unlike hardware, parallelism or engines never share a row. Imported runs were not timed here, and have none.
     """
@@ -21,7 +21,7 @@ def runtime(source: Source) -> pd.DataFrame:
         .fillna(dict.fromkeys(SETUP, "unknown"))
         .groupby([*SETUP, *KEYS], sort=False)
     )
-    return groups[[*SECONDS, "log_hv_gap", "regret"]].mean().assign(runs=groups.size()).reset_index()
+    return groups[[*SECONDS, "log_hv_gap", "regret"]].mean(skipna=False).assign(runs=groups.size()).reset_index()
 
 
 def time_to_target(source: Source, target: float | None = None) -> pd.DataFrame:
