@@ -1,10 +1,11 @@
 import moocore
 import numpy as np
 import pytest
-from support import PORTFOLIO, QUICK_SEARCH, matrix, run
+from support import PORTFOLIO, QUICK_SEARCH, content, log_rows, matrix, run
 
 import hedgerow
 from hedgerow.loop.proposing import propose
+from hedgerow.store.store import Store
 
 SPACE = hedgerow.Space.box([0, 0], [1, 1], 2)
 
@@ -92,3 +93,14 @@ def test_a_member_that_raises_sits_out(tmp_path):
     assert results.runs[["status", "fallbacks"]].values.tolist() == [["done", 1]]
     alone = run(tmp_path, strategies=[{"use": "mo-hedge", "members": [Moody]}], seeds=1)
     assert "not today" in alone.runs.error[0]
+
+
+def test_the_log_grows_with_the_budget_and_a_run_resumes_from_it(tmp_path):
+    keys = {"strategies": [{"use": "mo-hedge", "members": ["sobol", "random"]}], "batch_sizes": 8, "seeds": 1}
+    run(tmp_path / "raised", budget=86, **keys)
+    assert content(run(tmp_path / "raised", budget=166, **keys)) == content(
+        run(tmp_path / "direct", budget=166, **keys)
+    )
+    proposals = [row for row in log_rows(Store(tmp_path / "direct")).to_pylist() if row["kind"] == "proposal"]
+    sizes = [len(row["state"] or row["state_change"] or "") for row in proposals]
+    assert sizes[-1] < 1.2 * sizes[5]

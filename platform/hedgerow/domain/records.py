@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from hedgerow.domain.space import Space
-from hedgerow.domain.variables import Choices
+from hedgerow.domain.variables import Choices, is_log
 from hedgerow.errors import InputError
 from hedgerow.numerics.arrays import Array
 
@@ -57,6 +57,10 @@ def native_rows(table: "pd.DataFrame", space: Space, source: Any = None) -> Arra
     """n × d, from a column for each variable. Numbers may lie outside the bounds."""
     rows = np.empty((len(table), len(space.variables)))
     for j, (name, variable) in enumerate(space.variables.items()):
+        if not isinstance(variable, Choices):
+            rows[:, j] = table[name]
+            if np.isfinite(rows[:, j]).all() and not (is_log(variable) and (rows[:, j] <= 0).any()):
+                continue
         codes, values = table[name].factorize(use_na_sentinel=False)
         numbers = np.empty(len(values))
         for k, value in enumerate(values):

@@ -43,7 +43,7 @@ def _usable(job: Job, events: Events, same_budget: bool) -> Events:
         proposal = events.get(("proposal", round))
         if not proposal or len(proposal["points"]) != len(rounds.indices(round)):
             return False
-        state_is_lost = round > 0 and proposal["state"] is None  # it was restored from the tables
+        state_is_lost = round > 0 and not (proposal["state"] or proposal["state_change"])  # restored from the tables
         return not (is_cheap and (state_is_lost or (proposal["read_budget"] and not same_budget)))
 
     timeout = job.problem.evaluation_timeout()

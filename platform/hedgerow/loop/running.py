@@ -19,6 +19,7 @@ from hedgerow.loop.isolation import one_thread, threads
 from hedgerow.loop.job import Job, noise_scale
 from hedgerow.loop.log_loss import HeldOut
 from hedgerow.loop.measuring import with_outcomes
+from hedgerow.loop.memory import memory_after, stored_form
 from hedgerow.loop.provenance import hardware
 from hedgerow.loop.resuming import resume
 from hedgerow.loop.rows import Events, Row, of_kind
@@ -120,7 +121,7 @@ class _Run:
         points = np.array(proposal["points"])
         native = self.space.to_native(points)
         if round:
-            self.state.record(points, proposal["state"])
+            self.state.record(points, memory_after(proposal, self.state.memory))
             self.clock.start(indices, native)
         else:
             self.state.expect(points)
@@ -153,7 +154,7 @@ class _Run:
         return {
             "points": proposal.points.tolist(),
             "origins": proposal.origins,
-            "state": memory,
+            **stored_form(memory, self.state.memory),
             "diagnostics": to_json(proposal.diagnostics) if proposal.diagnostics else None,
             "members": list(proposal.members) or None,
             "model": services.objective_model() if self.protocol.log_loss else None,

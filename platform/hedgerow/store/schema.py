@@ -47,7 +47,8 @@ LOG = _schema(
         # proposal
         "points": pa.list_(_vector),
         "origins": pa.list_(_text),
-        "state": _text,
+        "state": _text,  # JSON, or
+        "state_change": _text,  # its change since the round before
         "diagnostics": _text,
         "members": _members,
         "fallbacks": pa.list_(_text),
