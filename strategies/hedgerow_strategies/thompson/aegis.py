@@ -21,7 +21,7 @@ class Aegis(Thompson):
     search: Search = Field(cast(Search, "nsga2"), description="Finds the front of mean and deviation")
 
     def decline(self, setting: Setting) -> str | None:
-        return one_objective_only(setting)
+        return one_objective_only(setting) or super().decline(setting)
 
     def propose(self, context: Context) -> Proposal:
         model, avoid = without_pending(context).surrogate(self.surrogate), to_avoid(context)

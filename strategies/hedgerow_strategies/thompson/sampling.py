@@ -3,7 +3,19 @@
 import numpy as np
 from pydantic import Field
 
-from hedgerow import Array, Context, Count, Criterion, Model, Proposal, Score, numerics, to_avoid
+from hedgerow import (
+    Array,
+    Context,
+    Count,
+    Criterion,
+    Model,
+    Proposal,
+    Score,
+    Setting,
+    numerics,
+    resolve_count,
+    to_avoid,
+)
 from hedgerow_strategies.shared.pending import without_pending
 
 _SOFTNESS = 0.01  # of the maximum over objectives, whose kinks would stop L-BFGS-B
@@ -15,6 +27,10 @@ class Thompson(Criterion):
     requires = (*Criterion.requires, "hedgerow.numerics.Paths", "hedgerow.numerics.nondominated")
 
     raw_samples: Count = Field("1000d", description="Uniform points from which the starts are chosen")
+
+    def decline(self, setting: Setting) -> str | None:
+        size = 8 * setting.n_variables * resolve_count(self.raw_samples, setting.n_variables)
+        return "its raw samples would take over 2 GB; lower `raw_samples`" if size > 2**31 else None
 
     def propose(self, context: Context) -> Array | Proposal:
         model, avoid = without_pending(context).surrogate(self.surrogate), to_avoid(context)

@@ -7,11 +7,11 @@ import moocore
 import numpy as np
 import pytest
 from rig import bowls, context_for, design, drive, dtlz2, one_round
+from support import content, run
 
 from hedgerow import SamplePaths, Space
 from hedgerow_strategies.regions.box import Box
 from hedgerow_strategies.regions.greedy import HYPERVOLUME, LEAST_VIOLATION, SCALARIZATION, Pool, greedy_batch
-from hedgerow_strategies.regions.morbo import shared_rows
 from hedgerow_strategies.regions.record import Record
 
 QUICK = {"use": "morbo", "candidates": 64}
@@ -64,15 +64,31 @@ def test_a_model_has_the_points_within_twice_the_edge_or_else_the_nearest(edge, 
     assert np.abs(played.points - regions(played, "centre")[0]).max() <= edge / 2
 
 
-def test_regions_share_a_model_only_while_each_holds_most_of_its_data():
-    own = [np.arange(*ends) for ends in [(0, 10), (50, 60), (2, 12), (4, 16), (0, 10)]]
-    for overlap, expected in [
-        (0.75, [(0, 12), (1, 10), (0, 12), (3, 12), (0, 12)]),
-        (1, [(0, 10), (1, 10), (2, 10), (3, 12), (0, 10)]),
-    ]:
-        shared = shared_rows(own, overlap)
-        assert [(first, len(rows)) for first, rows in shared] == expected
-        assert all(set(mine) <= set(rows) for mine, (_, rows) in zip(own, shared))
+def test_only_large_regions_share_a_model_of_all_their_points():
+    x, spec = design(80, 2), QUICK | {"regions": 3}
+    state = edited(one_round(spec, x, bowls(x)).state, edge=0.02)
+
+    def training_sets(share_above):
+        played = one_round(spec | {"share_above": share_above}, x, bowls(x), round=2, state=state)
+        return [set(map(tuple, model.x)) for model in played.services.models.values()]
+
+    small, *large = training_sets(2000)
+    assert training_sets(10) == [small, set.union(*large)]
+    assert len(large) == 2
+
+
+def test_a_batch_may_be_larger_than_a_noisy_finite_space():
+    space = Space(variables={"a": {"values": [0, 1, 2]}}, objectives={"f": "min", "g": "min"})
+    x = space.domain.listed
+    played = one_round(QUICK, x, np.hstack([x, -x]), 5, space=space, noisy=True)
+    assert set(played.points[:, 0]) == set(x[:, 0])
+
+
+def test_its_regions_give_the_same_points_as_ray_tasks(tmp_path):
+    keys = {"problems": ["bnh"], "strategies": [QUICK | {"regions": 2}], "seeds": 1, "budget": 12}
+    results = run(tmp_path / "nested", {"workers": 1, "parallelism": "nested"}, **keys)
+    assert content(results) == content(run(tmp_path / "inline", **keys))
+    assert results.runs.tasks.sum() >= 4
 
 
 @pytest.mark.parametrize("digits", [1, 20])
