@@ -4,9 +4,9 @@ from .compiling import compiled as compiled
 from .designs import latin_hypercube as latin_hypercube
 from .designs import maximin_latin_hypercube as maximin_latin_hypercube
 from .designs import sobol as sobol
+from .fronts.dominance import nondominated as nondominated
 from .fronts.expected_hypervolume import LogExpectedHypervolume as LogExpectedHypervolume
 from .fronts.pareto import best_front as best_front
-from .fronts.pareto import nondominated as nondominated
 from .fronts.pareto import rank_and_crowd as rank_and_crowd
 from .gp.conditioning import Anchored as Anchored
 from .gp.conditioning import fantasy_means as fantasy_means

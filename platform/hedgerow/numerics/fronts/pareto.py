@@ -1,22 +1,14 @@
-"""Dominance and crowding. Unsigned indices spare compiled loops the check for negative ones."""
+"""Ranks and crowding. Unsigned indices spare compiled loops the check for negative ones."""
 
-import moocore
 import numba
 import numpy as np
-from numpy.typing import NDArray
 
 from hedgerow.numerics.arrays import Array, Indices, packed
 from hedgerow.numerics.compiling import compiled
+from hedgerow.numerics.fronts.dominance import nondominated
 from hedgerow.numerics.search.evolution import Front
 
 _LARGEST = np.finfo(float).max  # moocore needs finite values
-
-
-def nondominated(values: Array) -> NDArray[np.bool_]:
-    """Which of n × M values no other dominates. Of equal rows, the first counts."""
-    if values.shape[1] == 1:
-        return np.arange(len(values)) == (values.argmin() if len(values) else 0)
-    return moocore.is_nondominated(values)
 
 
 def best_front(x: Array, values: Array) -> Front:

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from copy import copy
 from typing import Any, NamedTuple, Self
 
-import moocore
 import numpy as np
 
 from hedgerow.numerics.arrays import Array, Indices
+from hedgerow.numerics.fronts.dominance import nondominated
 from hedgerow.numerics.gp import product_kernel
 from hedgerow.numerics.gp.posterior import Evidence, Posterior
 from hedgerow.numerics.gp.sparse import Basis
@@ -167,7 +167,7 @@ def _nearness_to_front(z: Array) -> Array:
     """
     if len(z) == 1:
         return 1 / (z[0] - z.min() + 1e-6)
-    front = z.T[moocore.is_nondominated(z.T)]
+    front = z.T[nondominated(z.T)]
     gaps = np.zeros(z.shape[1])
     for point in _thinned(front, 128):
         np.maximum(gaps, (z - point[:, None]).min(axis=0), out=gaps)
