@@ -42,7 +42,7 @@ def fill(page: Page) -> None:
 
 def _shortfall(page: Page, selection: analysis.Selection) -> Iterator[Block]:
     frame, at = analysis.shortfall(selection), only_batching(selection)
-    if lacking := [case.problem.label for case in selection.cases if case.problem.label not in set(frame["problem"])]:
+    if lacking := _absent(selection, frame):
         yield Note(
             f"There is no ceiling for {listed(lacking)}: it takes a best front, an exact hypervolume and a round."
         )
@@ -71,7 +71,7 @@ def _shortfall(page: Page, selection: analysis.Selection) -> Iterator[Block]:
 
 def _targets(selection: analysis.Selection) -> Iterator[Block]:
     frame, at = analysis.evaluations_to_target(selection, _TABULATED), only_batching(selection)
-    if lacking := [case.problem.label for case in selection.cases if case.problem.label not in set(frame["problem"])]:
+    if lacking := _absent(selection, frame):
         yield Note(f"There is no initial gap to close on {listed(lacking)}.")
     if frame.empty:
         return
@@ -90,6 +90,11 @@ def _targets(selection: analysis.Selection) -> Iterator[Block]:
         )
         name = f"evaluations to {100 * target:g} percent {batching_tag(*at)}"
         yield Table(name, f"Evaluations to {target:.0%}", caption, grid[0], grid[1:], cells)
+
+
+def _absent(selection: analysis.Selection, frame: pd.DataFrame) -> list[str]:
+    present = set(frame["problem"].unique())
+    return [case.problem.label for case in selection.cases if case.problem.label not in present]
 
 
 def _grid(frame: pd.DataFrame) -> list[list[Cell | str]]:
