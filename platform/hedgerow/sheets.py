@@ -7,6 +7,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from itertools import islice
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
@@ -51,7 +52,7 @@ def read_sheet(
         sheet = _filled_rows(_renamed(sheet, names, optional), names)
         present = [name for name in names if name in sheet]
         numeric = [name for name in present if name in numbers or (name not in texts and _mostly_numbers(sheet[name]))]
-        written = {name: _as_text(sheet[name]) for name in numeric if not _is_numeric(sheet[name])}
+        written = {name: _as_text(_plain_numbers(sheet[name])) for name in numeric if not _is_numeric(sheet[name])}
         for name in written.keys() & may_fail:
             written[name] = written[name].mask(written[name].str.lower() == "failed", "inf")
         _check_numbers(written, separator)
@@ -192,6 +193,13 @@ def _is_numeric(column: pd.Series) -> bool:
 def _as_text(column: pd.Series) -> pd.Series:
     text = column.astype("str").str.strip()
     return text.mask(text == "")
+
+
+def _plain_numbers(column: pd.Series) -> pd.Series:
+    """Python's True and Fraction(1, 2) are numbers, though their text is not."""
+    if column.dtype != object:
+        return column
+    return column.map(lambda cell: float(cell) if isinstance(cell, Real | np.bool_) else cell)
 
 
 def _as_names(column: pd.Series) -> pd.Series:

@@ -64,9 +64,11 @@ class Function(Problem):
 
     def evaluation_identity(self) -> Any:
         """Bounds, directions, constraints and the reference point change no value."""
+        space = self.space()
         names = list(self.variables)
-        if self._takes_names:  # the function then sees the choices, and whether a number is an int
-            names = [f"{name} {self._how_it_is_passed(name)}" for name in names]
+        if self._takes_names:  # the function then sees whether a number is an int
+            kinds = zip(space.named(space.bounds[0]).items(), space.domain.categorical)
+            names = [f"{name} {'choice' if count else type(value).__name__}" for (name, value), count in kinds]
         return [self.call, self.truth, names, list(self.objectives), self.vectorized]
 
     def evaluate(self, x: Array) -> Array:
@@ -92,9 +94,6 @@ class Function(Problem):
     def _takes_names(self) -> bool:
         return self.by_name or bool(self.space().domain.categorical.any())
 
-    def _how_it_is_passed(self, name: str) -> Any:
-        return getattr(self.variables[name], "choices", None) or type(self.space().named(self.space().bounds[0])[name])
-
     def _apply(self, function: Callable[..., Any], x: Array, names: list[str]) -> tuple[Array, dict[str, Any]]:
         """n × len(names) values, and n of each extra."""
         x, space = inputs(self, x), self.space()
@@ -116,7 +115,8 @@ class Function(Problem):
         extras = {str(key): item for key, item in named.items()}
         if missing := [name for name in names if name not in extras]:
             raise InputError(f"the function returned no '{missing[0]}'; its keys are {', '.join(map(repr, named))}")
-        return np.hstack([self._numbers(extras.pop(name), n, 1, f"a number for '{name}'") for name in names]), extras
+        values = {name: np.nan if (value := extras.pop(name)) is None else value for name in names}
+        return np.hstack([self._numbers(values[name], n, 1, f"a number for '{name}'") for name in names]), extras
 
     def _numbers(self, result: Any, n: int, width: int, wanted: str) -> Array:
         try:

@@ -4,7 +4,7 @@ import json
 
 import numpy as np
 import pytest
-from support import QUICK_SEARCH, SMALL, content, function, log_rows, matrix, run, write
+from support import QUICK_SEARCH, SMALL, WORKSHOP, content, function, log_rows, matrix, run, write
 
 import hedgerow
 from hedgerow.cli.main import main
@@ -40,6 +40,7 @@ def test_comments_and_formatting_are_not_code(study, simulators):
         ({"problem": {"constraints": ["stress <= 1"], "objectives": ("minimize", "maximize")}}, 0),
         ({"noise": 0.1, "batch_sizes": [1, 3], "durations": "constant", "schedules": ["batch", "async"]}, 0),
         ({"strategies": ["sobol", "random", "qhax-ucb"]}, 10),
+        ({"problem": {"noisy": True}}, 0),
         ({"budget": 14}, 3),
         ({"seeds": [1]}, 11),
     ],
@@ -151,3 +152,48 @@ def test_a_log_file_without_a_newer_column_is_whole(study, tmp_path):
     store.log.append([rows.drop_columns(["duration", "observed"])])
     results = hedgerow.load(store.name)
     assert (content(results), results.damaged) == (expected, ())
+
+
+def test_an_outage_at_the_end_of_the_budget_is_retried_once(study, tmp_path, simulators):
+    (tmp_path / "broken").touch()
+    keys = {"batch_sizes": 12, "budget": 18}
+    assert study("licensed", store="repaired", **keys).runs.status[0] == "failed"
+    (tmp_path / "broken").unlink()
+    assert study("licensed", store="repaired", **keys).runs.failed_evaluations[0] == 0
+
+    def cliff(x):
+        return x if x[0] < 0.999 else np.nan
+
+    keys |= {"problems": function(cliff), "strategies": [lambda context: 1 - 1e-3 * context.rng.random((12, 2))]}
+    assert [study(store="cliff", **keys).runs.status[0] for _ in range(2)] == ["failed", "done"]
+
+
+def test_an_outcome_that_went_missing_is_retried(tmp_path, monkeypatch):
+    def simulate(x):
+        broken = __import__("os").environ["GAUGE"] == "broken"
+        return {"f1": x[0], "f2": x[1], "stress": None if broken else 0.5}
+
+    for gauge, status in (("broken", "failed"), ("mended", "done"), ("broken", "done")):
+        monkeypatch.setenv("GAUGE", gauge)
+        problem = function(simulate, constraints=f"stress <= {len(status) + (gauge == 'broken')}")
+        runs = run(tmp_path, problems=problem, seeds=1).runs
+        assert runs.status[0] == status
+
+
+def test_asynchrony_survives_a_design_whose_first_results_all_fail(tmp_path):
+    def late_starter(x):
+        with (tmp_path / "count").open("a") as count:
+            return x if count.write(".") + count.tell() > 4 else np.nan
+
+    runs = run(tmp_path / "store", problems=function(late_starter), schedules="async", batch_sizes=4, seeds=1).runs
+    assert runs[["status", "failed_evaluations"]].values.tolist() == [["done", 3]]
+
+
+def test_adding_a_choice_keeps_the_calls(tmp_path, simulators):
+    seen = []
+    for choices in (["steel", "tin"], ["copper", "tin", "steel"]):
+        variables = {"width": {"values": [1]}, "fins": {"values": [4, 5]}, "metal": {"choices": choices}}
+        problem = function(simulators["workshop"]) | WORKSHOP | {"variables": variables}
+        run(tmp_path / "store", problems=problem, seeds=1)
+        seen.append(simulators.calls())
+    assert (len(seen[0]), sorted(seen[1])) == (4, [(1, 4, "copper"), (1, 5, "copper")])

@@ -1,5 +1,7 @@
 """Data as laboratories keep it."""
 
+from fractions import Fraction
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -54,7 +56,7 @@ def test_a_growing_sheet_counts_each_row_once(tmp_path):
     sheet = pd.concat([sheet, sheet[:1], sheet[:1].assign(purity=1.0)], ignore_index=True)  # true replicates
     for _ in range(2):
         optimizer.tell(sheet)
-        optimizer.tell(sheet[list(VARIABLES)], sheet[list(OBJECTIVES)])
+        optimizer.tell(sheet.round(3))
         pd.testing.assert_frame_equal(optimizer.observations, sheet, rtol=1e-12)
     assert optimizer.pending.empty
 
@@ -103,7 +105,7 @@ def test_rows_outside_the_bounds_inform_the_model_and_proposals_stay_inside(capl
     earlier = reaction(pd.DataFrame({"temp": rng.uniform(50, 110, 40), "minutes": rng.uniform(1, 12, 40)}))
     optimizer = lab()
     optimizer.tell(earlier)
-    assert f"{(earlier.temp > 80).sum()} points lie outside" in caplog.text
+    assert f"{(earlier.temp > 80).sum()} rows lie outside" in caplog.text
     pd.testing.assert_frame_equal(optimizer.observations, earlier)
     inside = pd.DataFrame({"temp": [60, 79.9], "minutes": [5, 5]})
     assert np.allclose(optimizer.predict(inside)[list(OBJECTIVES)], reaction(inside)[list(OBJECTIVES)], atol=0.5)
@@ -173,3 +175,50 @@ def test_candidates_are_each_proposed_once(tmp_path):
     assert sorted(optimizer.observations[list(VARIABLES)].values.tolist()) == sorted(table.values.tolist())
     with pytest.raises(InputError, match="every point of the space"):
         optimizer.ask()
+
+
+def test_what_a_whole_sheet_no_longer_has_is_counted_and_kept(caplog):
+    optimizer = lab()
+    optimizer.tell(sheet := reaction(optimizer.ask(6)))
+    edited = sheet.drop(index=0)
+    edited.loc[1, list(OBJECTIVES)] = np.nan
+    optimizer.tell(edited)
+    assert "2 rows that were told before are not in this sheet" in caplog.text
+    assert (len(optimizer.observations), len(optimizer.pending)) == (6, 0)
+
+
+def test_equal_replicates_all_count():
+    optimizer = Optimizer({"lid": {"choices": ["on", "off"]}}, {"leaks": "minimize"}, "random", noisy=True)
+    for _ in range(6):
+        optimizer.tell((points := optimizer.ask()).assign(leaks=0))
+    for _ in range(2):
+        optimizer.tell(points, pd.Series([0]))
+    assert (len(optimizer.observations), len(optimizer.pending)) == (8, 0)
+
+
+def test_another_level_answers_no_pending_point():
+    optimizer = Optimizer({"n": {"low": 1, "high": 10, "step": 1}}, {"f": "minimize"})
+    optimizer.tell(pd.DataFrame({"n": [6], "f": [np.nan]}))
+    optimizer.tell([5], [1.0])
+    assert optimizer.pending.n.tolist() == [6]
+
+
+@pytest.mark.parametrize(
+    "results",
+    [
+        [{"f": 1, "F": 9}, {"f": None, "F": 9}, {"F": 9, "f": 0}],
+        {"f": [1, None, 0], "note": "x"},
+        [True, None, False],
+        [Fraction(1), None, Fraction(0)],
+    ],
+)
+def test_unusual_results_are_read_as_meant(results):
+    optimizer = Optimizer({"a": [0, 1]}, {"f": "minimize"})
+    optimizer.tell(optimizer.ask(3), results)
+    np.testing.assert_array_equal(optimizer.observations.f, [1, np.nan, 0])
+
+
+def test_a_row_that_breaks_a_known_constraint_is_not_on_the_front():
+    optimizer = Optimizer({"a": [0, 1], "b": [0, 1]}, {"f": "maximize"}, constraints=["a + b <= 1"])
+    optimizer.tell([[0.9, 0.9], [0.33334, 0.66667], [0.1, 0.1]], [3, 2, 1])
+    assert optimizer.front().f.tolist() == [2]

@@ -64,3 +64,41 @@ def test_a_notebook_classes_private_attributes_count():
 
 def test_allowing_evaluations_more_time_keeps_them():
     assert run_id(problems=function(abs, timeout=600)) == run_id(problems=function(abs, timeout=1200))
+
+
+WRAPPED = """
+    import functools
+
+    def plain(x):
+        return x
+
+    def with_load(function, load):
+        @functools.wraps(function)
+        def loaded(x):
+            return load * function(x)
+        return loaded
+
+    class Loaded:
+        def __init__(self, function, load):
+            self.load = load
+            functools.update_wrapper(self, function)
+
+        def __call__(self, x):
+            return self.load * self.__wrapped__(x)
+
+    light, heavy, small, large = with_load(plain, 1), with_load(plain, 9), Loaded(plain, 1), Loaded(plain, 9)
+"""
+
+
+def test_wrappers_of_one_function_are_told_apart(tmp_path):
+    file, names = write(tmp_path / "sim.py", WRAPPED), ["plain", "light", "heavy", "small", "large"]
+    assert len({run_id(problems=function(f"{file}:{name}")) for name in names}) == 5
+    assert Study(SMALL | {"problems": function(f"{file}:heavy")}).problems["mine"].info.spec["call"] == f"{file}:heavy"
+
+
+def test_a_notebook_functions_docstring_is_not_code():
+    def defined(text):
+        exec(f"def simulate(x):\n    {text}\n    return x + 1", scope := {"__name__": "__main__"})
+        return run_id(problems=function(scope["simulate"]))
+
+    assert defined("") == defined('"""Adds one."""') != defined("x = 2 * x")

@@ -59,7 +59,7 @@ def test_one_objective_may_be_a_scalar():
 def test_further_keys_are_metrics():
     values, metrics = beam(lambda x: {"mass": 1, "area": 2} | ({"cracks": x[0]} if x[0] > 2 else {})).measure(X)
     np.testing.assert_array_equal(values, [[1, 2]] * 3)
-    np.testing.assert_equal(metrics, {"cracks": [np.nan, 3, 5]})
+    np.testing.assert_equal(metrics, {"cracks": [None, 3, 5]})
 
 
 def test_one_nan_fails_every_objective():
@@ -77,7 +77,6 @@ def test_one_nan_fails_every_objective():
         ([1j, 2], "returned"),
         ({"mass": 1, "aera": 2}, "no 'area'; its keys are 'mass', 'aera'"),
         ({"mass": [1, 2], "area": 2}, "a number for 'mass'"),
-        ({"mass": 1, "area": 2, "log": "fine"}, "a number for 'log'"),
     ],
 )
 def test_wrong_results(result, message):

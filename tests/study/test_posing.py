@@ -151,7 +151,8 @@ def test_every_run_starts_from_the_earlier_results(tmp_path, simulators):
         matrix(evaluations.y[:4]), [[0, 0.72], [1.0825, 0.0625], [0.18, np.nan], [np.nan] * 2]
     )
     assert evaluations.failed[:4].tolist() == [False, False, False, True]
-    assert results.rounds.hypervolume[0] >= moocore.hypervolume([[0, 0.72], [1.0825, 0.0625]], ref=[2, 2])
+    assert evaluations.feasible[:4].tolist() == [True, False, False, False]  # the second lies outside the bounds
+    assert results.rounds.hypervolume[0] >= moocore.hypervolume([[0, 0.72]], ref=[2, 2])
 
     write(tmp_path / "earlier.csv", rows.replace("0,72", "0,7"))
     assert content(run(tmp_path / "store", problems=problem, strategies=["qhax-ucb"], seeds=1, budget=6)) != content(

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 MAX_OBJECTIVES = 20
 MAX_CONSTRAINTS = 1000
+_PRINTED = 1e-4  # of a range
 
 
 def _direction(word: Any) -> Any:
@@ -211,6 +212,20 @@ class Space(BaseModel):
             row = coefficients([constraint], [*self.objectives, *self.outcomes])[0]
             violations[:, k] = (values[:, row != 0] * row[row != 0]).sum(axis=1) - constraint.bound
         return violations
+
+    def meets_known_constraints(self, native_rows: Array) -> Any:
+        """Which of n × d rows from elsewhere meet the constraints on variables, up to the digits that tables keep."""
+        if not (known := self._parsed[0]):
+            return np.ones(len(native_rows), dtype=bool)
+        linear = Linear.of(known, self.variables)
+        excess = np.where(linear.is_equality, np.abs(linear.excess(native_rows)), linear.excess(native_rows))
+        return ~(excess > _PRINTED * np.abs(linear.matrix) @ np.ptp(self.bounds, axis=0)).any(axis=1)
+
+    def admits(self, native_rows: Array) -> Any:
+        """Which of n × d rows from elsewhere lie in the bounds and meet those constraints. Unknown rows, of NaN, do."""
+        (low, high), slack = self.bounds, _PRINTED * np.ptp(self.bounds, axis=0)
+        outside = (native_rows < low - slack) | (native_rows > high + slack)
+        return ~outside.any(axis=1) & self.meets_known_constraints(native_rows)
 
     def to_native(self, unit: Array) -> Array:
         return self.domain.to_native(unit)

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from hedgerow.contracts.problem import Problem
+from hedgerow.domain.space import Space
 from hedgerow.loop.isolation import threads
 from hedgerow.loop.measuring import failure, measure
 from hedgerow.loop.rows import Row
@@ -20,15 +21,17 @@ RESULT = ("call", "f", "observed", "metrics", "error", "cpu_seconds", "duration"
 class CallNames:
     """Names one run's calls in the order of their indices."""
 
-    def __init__(self, simulator: str, seed: int, noisy: bool) -> None:
-        self.simulator, self.seed, self.noisy = simulator, seed, noisy
-        self.visits: Counter[tuple[float, ...]] = Counter()
+    def __init__(self, simulator: str, space: Space, seed: int, noisy: bool) -> None:
+        self.simulator, self.space, self.seed, self.noisy = simulator, space, seed, noisy
+        self.visits: Counter[str] = Counter()
 
     def next(self, point: list[float]) -> tuple[str, int]:
         """The call's key and its random stream. Each visit of a noisy simulator to one point is a call of its own."""
-        self.visits[tuple(point)] += self.noisy
-        place = digest([point, self.visits[tuple(point)]])
-        return digest([self.simulator, self.seed, place]), int(place, 16)
+        # A choice counts by its name, so that adding another changes no key.
+        setting = digest(list(self.space.named(point).values()) if self.space.domain.categorical.any() else point)
+        visit = digest([setting, self.visits[setting]])
+        self.visits[setting] += self.noisy
+        return digest([self.simulator, self.seed, visit]), int(visit, 16)
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,7 @@ def lost(key: str, n_objectives: int, why: str, seconds: float = 0.0) -> Row:
 
 
 def timed_out(key: str, n_objectives: int, limit: float) -> Row:
+    """Stores hold the limit only in this wording, which `deserves_more_time` reads."""
     return lost(key, n_objectives, f"TimeoutError: the evaluation took longer than {limit:g} s", limit)
 
 

@@ -1,5 +1,6 @@
 """When each evaluation ends. A clock starts with the first point after the initial design."""
 
+import heapq
 import math
 import os
 import time
@@ -54,6 +55,7 @@ class SimulatedClock(Clock):
         self.draws, self.factors = draws, factors  # by index; by point
         self.now = 0.0
         self.booked: dict[int, Row] = {}  # the evaluations in flight
+        self.ends: list[tuple[float, int]] = []  # a heap of their ends and indices
 
     def start(self, indices: range, points: Array) -> None:
         factors = np.asarray(self.factors(points), dtype=float)
@@ -61,6 +63,7 @@ class SimulatedClock(Clock):
             raise ValueError(f"a duration is a finite number of at least 0 for each point, not {factors.tolist()}")
         for index, duration in zip(indices, (self.draws[indices] * factors).tolist()):
             self.booked[index] = {"clock": self.now + duration, "duration": duration}
+            heapq.heappush(self.ends, (self.now + duration, index))
 
     def stamp(self, row: Row) -> Row:
         return row | self.booked.get(row["position"], {"duration": None})
@@ -68,9 +71,12 @@ class SimulatedClock(Clock):
     def ended(self, arrived: Mapping[int, Row], in_flight: int) -> list[int]:
         if not self.booked:
             return list(arrived)
-        first = min(each["clock"] for each in self.booked.values())
-        due = [index for index, each in self.booked.items() if each["clock"] == first]
+        first, due = self.ends[0][0], []
+        while self.ends and self.ends[0][0] == first:
+            due.append(heapq.heappop(self.ends)[1])
         if not all(index in arrived for index in due):
+            for index in due:
+                heapq.heappush(self.ends, (first, index))
             return []
         self.now = first
         for index in due:
@@ -104,7 +110,7 @@ class WallClock(Clock):
 
     def ended(self, arrived: Mapping[int, Row], in_flight: int) -> list[int]:
         if self.origin is not None and len(arrived) == in_flight:
-            self.origin -= self.patience(arrived) or 0
+            self.origin -= self.patience(arrived) or 0  # nothing real is under way, so the clock skips ahead
         now = self.now() + 1e-6  # for rounding
         return [index for index, row in arrived.items() if (row.get("clock") or 0) <= now]
 

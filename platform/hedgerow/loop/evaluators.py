@@ -43,7 +43,10 @@ class Simulations(Evaluator):
 
     def __init__(self, job: Job, problem: Problem, n_objectives: int, calls: Calls) -> None:
         super().__init__(job, problem, n_objectives)
-        self.calls, self.names = calls, CallNames(job.simulator or "", job.seed, problem.noise_free() is False)
+        self.calls, self.names = (
+            calls,
+            CallNames(job.simulator or "", problem.space(), job.seed, problem.noise_free() is False),
+        )
         self.tickets: dict[int, Any] = {}
 
     def start(self, indices: range, points: Array, known: Container[int]) -> None:

@@ -53,8 +53,9 @@ def with_outcomes(row: Row, names: Sequence[str]) -> Row:
         found = f"{extras[lacking[0]]!r:.80} for" if lacking[0] in extras else "no"
         others = ", ".join(extras) or "nothing"
         error = f"returned {found} '{lacking[0]}', which a constraint needs; beside the objectives it gave {others}"
-        # The result itself stays as it is among the stored calls, for a study without that constraint.
-        row = row | {"f": [math.nan] * len(row["f"]), "observed": None, "error": error, "call": None}
+        # The call's own result stays in the store. A name that it lacks may be misspelt, which is no fault of the call.
+        call = row.get("call") if lacking[0] in extras else None
+        row = row | {"f": [math.nan] * len(row["f"]), "observed": None, "error": error, "call": call}
     return row | {"outcomes": [math.nan] * len(names)}
 
 

@@ -28,6 +28,34 @@ def suspicious_streak(failed: Sequence[bool]) -> int:
     return streak if not before or rate**streak < _CHANCE else 0
 
 
+class Watch:
+    """Follows a run's results in the order told."""
+
+    def __init__(self) -> None:
+        self.errors: list[str | None] = []
+        self.successes = 0
+        self._failed_probes = 0  # since the last success
+
+    def note(self, error: str | None, is_probe: bool) -> None:
+        self.errors.append(error)
+        self.successes += not error
+        self._failed_probes = self._failed_probes + is_probe if error else 0
+
+    @property
+    def streak(self) -> int:
+        return suspicious_streak([bool(error) for error in self.errors]) if self.errors[-1] else 0
+
+    def check(self, design_size: int, is_last_chance: bool) -> None:
+        """Raise if the simulator has broken down. At a run's end no point is left to make sure with."""
+        if not self.successes and len(self.errors) >= design_size:
+            raise RuntimeError(f"every evaluation of the initial design failed, such as:\n{self.errors[0]}")
+        if (self._failed_probes >= PROBES or is_last_chance) and (streak := self.streak):
+            raise RuntimeError(
+                f"the last {streak} evaluations failed, which is more than chance allows. Repair the simulator and run "
+                f"again, and they are retried. The last one:\n{self.errors[-1]}"
+            )
+
+
 def probes(count: int, worked: Array, taken: Array, domain: Domain, rng: np.random.Generator) -> Array:
     """Up to `count` new points, each as near as the domain allows to another of those that worked."""
     chosen = worked[:0]

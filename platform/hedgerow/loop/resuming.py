@@ -6,6 +6,7 @@ from itertools import count
 from hedgerow.loop.calls import deserves_more_time
 from hedgerow.loop.job import Job
 from hedgerow.loop.outages import suspicious_streak
+from hedgerow.loop.rounds import Rounds
 from hedgerow.loop.rows import Events, Row, last_attempt, latest, of_kind
 
 
@@ -15,6 +16,7 @@ class Past:
     attempt: int
     events: Events
     copied: bool = False  # whether the events have yet to be written under this run and epoch
+    retries_its_end: bool = False  # it had used its whole budget, and goes back for the failures at the end
 
 
 def resume(job: Job, rows: list[Row]) -> Past:
@@ -26,7 +28,8 @@ def resume(job: Job, rows: list[Row]) -> Past:
     best = max([kept, *(_usable(job, events, same_budget=False) for events in runs.values())], key=len)
     if best is kept and all(key in kept for key in own if key[0] != "failure"):
         return Past(epoch, attempt + 1, kept)
-    return Past(epoch + 1, last_attempt(best)[1] + 1, best, copied=True)
+    was_whole = len(of_kind(own, "evaluation")) == job.protocol.budget
+    return Past(epoch + 1, last_attempt(best)[1] + 1, best, copied=True, retries_its_end=was_whole)
 
 
 def _usable(job: Job, events: Events, same_budget: bool) -> Events:
@@ -46,19 +49,22 @@ def _usable(job: Job, events: Events, same_budget: bool) -> Events:
         state_is_lost = round > 0 and not (proposal["state"] or proposal["state_change"])  # restored from the tables
         return not (is_cheap and (state_is_lost or (proposal["read_budget"] and not same_budget)))
 
-    timeout = job.problem.evaluation_timeout()
     results = {row["position"]: row for row in of_kind(events, "evaluation")}
-    proposed = next(round for round in count() if not fits(round))
-    # A gap that damage or a timeout left in an expensive run is filled, and what follows it is kept.
-    evaluated = next(index for index in count() if index not in results) if is_cheap else rounds.budget
-    begun = int(rounds.begun(proposed, evaluated))
-    end = int(rounds.evaluations_in(begun))
+    begun = next(round for round in count() if not fits(round))
+    if is_cheap:  # an expensive run fills a gap that damage or a timeout left, and keeps what follows it
+        begun = int(rounds.begun(begun, next(index for index in count() if index not in results)))
+    end, timeout = int(rounds.evaluations_in(begun)), job.problem.evaluation_timeout()
     results = {index: row for index, row in results.items() if index < end and not deserves_more_time(row, timeout)}
-    if streak := suspicious_streak([bool(row["error"]) for row in results.values()]):
-        worked = list(results)[:-streak]
-        begun = int(rounds.of(max(worked, default=0))) + 1
-        # Points of one round run at once, so those that failed beside the last success are tried again too.
-        retried = rounds.indices(begun - 1).start
-        results = {index: row for index, row in results.items() if index < retried or not row["error"]}
-    proposals = {("proposal", round): events["proposal", round] for round in range(min(begun, proposed))}
+    begun, results = _before_outage(rounds, begun, results)
+    proposals = {("proposal", round): events["proposal", round] for round in range(begun)}
     return starts | proposals | {("evaluation", index): row for index, row in results.items()}
+
+
+def _before_outage(rounds: Rounds, begun: int, results: dict[int, Row]) -> tuple[int, dict[int, Row]]:
+    """The rounds and results up to the last success, if the simulator seems to have broken down after it."""
+    if not suspicious_streak([bool(row["error"]) for row in results.values()]):
+        return begun, results
+    last_round = int(rounds.of(max((index for index, row in results.items() if not row["error"]), default=0)))
+    # Points of one round run at once, so those that failed beside the last success are tried again too.
+    retried = rounds.indices(last_round).start
+    return last_round + 1, {index: row for index, row in results.items() if index < retried or not row["error"]}

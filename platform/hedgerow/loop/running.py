@@ -21,8 +21,8 @@ from hedgerow.loop.log_loss import HeldOut
 from hedgerow.loop.measuring import with_outcomes
 from hedgerow.loop.memory import memory_after, stored_form
 from hedgerow.loop.provenance import hardware
-from hedgerow.loop.resuming import resume
-from hedgerow.loop.rows import Events, Row, of_kind
+from hedgerow.loop.resuming import Past, resume
+from hedgerow.loop.rows import Row, of_kind
 from hedgerow.loop.state import State
 from hedgerow.loop.workers import Workers
 from hedgerow.numerics.arrays import Array
@@ -51,7 +51,7 @@ def run(job: Job, stored: list[Row], workers: Workers) -> Iterator[list[Row]]:
         opening = []
         # Built-in strategies stay on one thread, so that `resources` changes none of their results.
         with one_thread() if job.strategy.is_built_in() else threads(job.run_cpus):
-            for rows in imported_run(job, job.imported) if job.imported else _Run(job, past.events, workers).steps():
+            for rows in imported_run(job, job.imported) if job.imported else _Run(job, past, workers).steps():
                 yield [row | key for row in rows]
     except (Exception, SystemExit):
         yield [*opening, {"kind": "failure", "position": past.attempt, "error": traceback.format_exc(), **key}]
@@ -60,8 +60,8 @@ def run(job: Job, stored: list[Row], workers: Workers) -> Iterator[list[Row]]:
 class _Run:
     """Stored events are replayed through the same steps that made them, so a resumed run goes on as it would have."""
 
-    def __init__(self, job: Job, stored: Events, workers: Workers) -> None:
-        self.job, self.stored, self.workers = job, stored, workers
+    def __init__(self, job: Job, past: Past, workers: Workers) -> None:
+        self.job, self.past, self.stored, self.workers = job, past, past.events, workers
         self.protocol, self.schedule, self.rounds = job.protocol, job.schedule, job.rounds
         self.problem = problem = job.problem.for_seed(job.seed)
         self.space = space = problem.space().shuffled(job.seed)
@@ -82,8 +82,8 @@ class _Run:
         self.ended: dict[int, Row] = {}
         self.natives: dict[int, list[float]] = {}  # the pending points, where the log needs them
         self.probes: set[int] = set()
-        self.told: list[int] = []
-        self.errors: list[str | None] = []  # of those told
+        self.design_in_flight = self.rounds.initial
+        self.watch = outages.Watch()
 
     def steps(self) -> Iterator[list[Row]]:
         round, count = 0, int(self.rounds.count)
@@ -93,9 +93,11 @@ class _Run:
                 round += 1
             elif ended := self.clock.ended(self.arrived, self._in_flight()):
                 self.ended |= {index: self.arrived.pop(index) for index in ended}
+                self.design_in_flight -= sum(index < self.rounds.initial for index in ended)
             elif results := self.evaluator.collect(self.clock.patience(self.arrived)):
                 yield self._receive([with_outcomes(row, self.space.outcomes) for row in results])
         self._tell()
+        self.watch.check(self.rounds.initial, is_last_chance=not self.past.retries_its_end)
 
     def _in_flight(self) -> int:
         return len(self.pending) - len(self.ended)
@@ -103,8 +105,10 @@ class _Run:
     def _may_ask(self) -> bool:
         if not (in_flight := self._in_flight()):
             return True
-        of_design = sum(index < self.rounds.initial and index not in self.ended for index in self.pending)
-        return self.schedule.may_ask(in_flight, of_design, len(self.told) + len(self.ended))
+        if not self.schedule.has_room(in_flight):
+            return False
+        successes = self.watch.successes + sum(not row.get("error") for row in self.ended.values())
+        return not self.design_in_flight or self.schedule.overtakes_design(self.design_in_flight, successes)
 
     def _begin(self, round: int) -> Iterator[list[Row]]:
         """Take a round's points from the store or make them, and start their evaluations."""
@@ -140,15 +144,13 @@ class _Run:
         """Earlier results, then as many new points as `initial` leaves room for."""
         earlier = self.protocol.earlier
         known = self.state.x if earlier is None else self.space.to_unit(earlier.x)
-        designer = replace(self.state)  # a copy, which is told where the earlier results lie and no more
-        designer.x = known
-        points = designer.design(self.rounds.initial - len(known))
+        points = self.state.design(self.rounds.initial - len(known), beside=known)
         origins = ["earlier"] * len(known) + ["initial"] * len(points)
         return {"points": np.vstack([known, points]).tolist(), "origins": origins, "state": None, "fallbacks": []}
 
     def _propose(self, q: int) -> Row:
         proposal, memory, services = self.state.propose(q, self.workers)
-        if self._streak():
+        if self.watch.streak:
             proposal = self._with_probes(proposal)
             services.accounts.fallbacks += [outages.PROBING] * list(proposal.origins or ()).count("probe")
         return {
@@ -163,7 +165,7 @@ class _Run:
 
     def _with_probes(self, proposal: Proposal) -> Proposal:
         state, rng = self.state, stream(self.job.seed, self.state.round + 1, "probes")
-        worked, taken = state.x[[not error for error in self.errors]], np.vstack([state.taken, proposal.points])
+        worked, taken = state.x[[not error for error in self.watch.errors]], np.vstack([state.taken, proposal.points])
         probes = outages.probes(min(len(proposal.points), outages.PROBES), worked, taken, self.space.domain, rng)
         origins = ["probe"] * len(probes) + list(proposal.origins or ())[len(probes) :]
         return replace(proposal, points=np.vstack([probes, proposal.points[len(probes) :]]), origins=origins)
@@ -186,19 +188,9 @@ class _Run:
         outcomes = np.array([row.get("outcomes") or [] for row in rows])
         self.state.tell(self.state.pending[answered], y, outcomes, answered)
         self.pending, self.ended = [index for index in self.pending if index not in self.ended], {}
-        self.told += indices
-        self.errors += [row.get("error") for row in rows]
-        streak = self._streak()
-        if streak == len(self.told) >= self.rounds.initial:
-            raise RuntimeError(f"every evaluation of the initial design failed, such as:\n{self.errors[0]}")
-        if streak and len(self.probes.intersection(self.told[-streak:])) >= outages.PROBES:
-            raise RuntimeError(
-                f"the last {streak} evaluations failed, also beside points that had worked. Repair the simulator and "
-                f"run again, and they are retried. The last one:\n{self.errors[-1]}"
-            )
-
-    def _streak(self) -> int:
-        return outages.suspicious_streak([bool(error) for error in self.errors]) if self.errors[-1] else 0
+        for index, row in zip(indices, rows):
+            self.watch.note(row.get("error"), index in self.probes)
+        self.watch.check(self.rounds.initial, is_last_chance=False)
 
     @cached_property
     def _noise_scale(self) -> Array:

@@ -27,8 +27,12 @@ class Schedule:
         """The most evaluations that run at once; None leaves that to the cluster."""
         return None
 
-    def may_ask(self, in_flight: int, design_in_flight: int, ended: int) -> bool:
+    def has_room(self, in_flight: int) -> bool:
         return in_flight == 0
+
+    def overtakes_design(self, design_in_flight: int, successes: int) -> bool:
+        """Whether a free worker may get a point before the design's slowest has ended: once most of it is in."""
+        return not self.waits_for_design and successes >= max(design_in_flight, 2)
 
     def rounds(self, initial: int, budget: int) -> Rounds:
         return Rounds(initial, self.step, budget, self.overlapping)
@@ -47,10 +51,8 @@ class Asynchronous(Schedule):
     def width(self) -> int | None:
         return self.batch_size
 
-    def may_ask(self, in_flight: int, design_in_flight: int, ended: int) -> bool:
-        """A free worker need not wait for the design's slowest point, once most of the design is in."""
-        enough = not self.waits_for_design and ended >= max(design_in_flight, 2)
-        return in_flight < self.batch_size and (design_in_flight == 0 or enough)
+    def has_room(self, in_flight: int) -> bool:
+        return in_flight < self.batch_size
 
 
 SCHEDULES: dict[str, type[Schedule]] = {"batch": Schedule, "async": Asynchronous}

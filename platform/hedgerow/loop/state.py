@@ -43,27 +43,30 @@ class State:
     def taken(self) -> Array:
         return np.vstack([self.x, self.pending])
 
-    def design(self, count: int) -> Array:
+    def design(self, count: int, beside: Array | None = None) -> Array:
         """The design's next `count` new points, or as many as the domain has left.
 
-        Earlier data may hold some of its points, if they come from an optimisation with the same seed.
+        They avoid the observations, or else the points to lie `beside`. Those may hold some of the design's points, if
+        they come from an optimisation with the same seed.
         """
         if not count:
             return self.pending[:0]
         domain, rng = self.space.domain, stream(self.seed, 0, "design")
-        spare = len(self.x) if self.design_kind == "sobol" else 0  # only a sequence can be continued
+        earlier = self.x if beside is None else beside
+        taken = np.vstack([earlier, self.pending])
+        spare = len(earlier) if self.design_kind == "sobol" else 0  # only a sequence can be continued
         points = domain.design(self.design_kind, self.designed + count + spare, rng)[self.designed :]
-        if len(points) == count and not len(self.taken):
+        if len(points) == count and not len(taken):
             self.designed += count
             return points
-        unused = domain.is_new(points, self.taken)
-        if domain.is_box and len(self.x):
+        unused = domain.is_new(points, taken)
+        if domain.is_box and len(earlier):
             from scipy.spatial import KDTree
 
-            unused &= KDTree(self.x).query(points, p=np.inf, distance_upper_bound=ROUNDING)[0] == np.inf
+            unused &= KDTree(earlier).query(points, p=np.inf, distance_upper_bound=ROUNDING)[0] == np.inf
         rows = np.flatnonzero(unused)[:count]
         self.designed += int(rows.max(initial=-1)) + 1
-        others = domain.sample_new(count - len(rows), np.vstack([self.taken, points[rows]]), rng)
+        others = domain.sample_new(count - len(rows), np.vstack([taken, points[rows]]), rng)
         return np.vstack([points[rows], others])
 
     def propose(self, q: int, workers: Workers) -> tuple[Proposal, str, RoundServices]:

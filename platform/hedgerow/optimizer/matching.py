@@ -1,6 +1,6 @@
 """Which told rows are news, and which pending points they answer."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -12,13 +12,15 @@ from hedgerow.loop.state import ROUNDING
 from hedgerow.numerics.arrays import Array, Indices
 
 _COARSEST = 0.15  # of a range; a larger difference is another setting, however round it is
+_HABIT = 4  # values that show how a user rounds
 
 
 def answered(points: Array, pending: Array, space: Space, recent: Array) -> Indices:
     """For each of n native points, the row of the pending ones (in the unit cube) that it answers, or −1.
 
-    A setting may differ by 1% of its range, or by what rounding to the step of its column can explain. A few values
-    may be rounder than their step by chance, so pairs come first that the step of the `recent` points explains too.
+    A setting may differ by 1% of its range, or by what rounding explains: among values such as 35, 60 and 45, a 60 may
+    answer 57.5 to 62.5. A few values may be rounder than their step by chance, so the pairs come first that the step of
+    the `recent` points explains too. A legal level of a discrete variable is another setting unless that step says so.
     """
     answers = np.full(len(points), -1)
     asked, exact = space.to_native(pending), defaultdict(list)
@@ -35,10 +37,16 @@ def answered(points: Array, pending: Array, space: Space, recent: Array) -> Indi
     unit, distances = space.to_unit(points[told]), np.zeros((len(told), len(open_rows)))
     for j in range(points.shape[1]):  # column by column, to keep to n × p memory
         moved, values = np.abs(unit[:, j, None] - pending[open_rows, j]), points[told, j]
-        least_step = 2 * (1 - 1e-9) * np.abs(values[:, None] - asked[open_rows, j])
-        fits = (moved <= ROUNDING) | ((least_step <= _step(values)) & (moved <= _COARSEST))
-        unusual = least_step > (_step(np.append(values, recent[:, j])) or np.inf)
-        distances += np.where(moved < 1e-12 if space.domain.categorical[j] else fits, moved + unusual, np.inf)
+        step_needed = 2 * (1 - 1e-9) * np.abs(values[:, None] - asked[open_rows, j])
+        history = np.append(values, recent[:, j])
+        is_rounded = (step_needed <= _step(values)) & (moved <= _COARSEST)
+        is_habit = step_needed <= (_step(history) or np.inf)
+        fits = (moved <= ROUNDING) | is_rounded
+        if j in space.domain.discrete:
+            is_level = np.isclose(space.to_native(unit)[:, j], values)[:, None]
+            may_round = len(history) >= _HABIT and not space.domain.categorical[j]
+            fits &= (moved < 1e-9) | ~is_level | (is_rounded & is_habit & may_round)
+        distances += np.where(fits, moved + ~is_habit, np.inf)
     worst = 2 * points.shape[1] * len(told) + 1  # so that as many as possible are paired
     rows, columns = linear_sum_assignment(np.minimum(distances, worst))
     paired = np.isfinite(distances[rows, columns])
@@ -64,6 +72,7 @@ class Changes:
     new: list[int]  # told rows
     replacing: dict[int, int]  # by observation, the told row that completes or corrects it
     corrected: int = 0  # how many of those change a value
+    absent: int = 0  # observations whose values a whole sheet no longer has
 
 
 def changes(x: Array, values: Array, known_x: Array, known_values: Array, is_table: bool) -> Changes:
@@ -72,10 +81,20 @@ def changes(x: Array, values: Array, known_x: Array, known_values: Array, is_tab
     A row completes an observation at its point that lacks values and agrees on the rest. A table may also be a sheet
     that has been told before. Each of its rows then counts once, and one whose values were edited is a correction.
     """
+    if is_table:  # a spreadsheet may have saved fewer digits since
+        found = _compare(x, values, _with_digits_of(x, known_x), _with_digits_of(values, known_values), True)
+        if found[1]:
+            return found[0]
+    return _compare(x, values, known_x, known_values, is_table)[0]
+
+
+def _compare(x: Array, values: Array, known_x: Array, known_values: Array, is_table: bool) -> tuple[Changes, bool]:
+    """The changes, and whether the rows are the whole sheet."""
     at_point = defaultdict(list)  # the observations that no told row has claimed yet
     for row, point in enumerate(known_x.tolist()):
         at_point[_key(point)].append(row)
     rows = {row: at_point[_key(point)] for row, point in enumerate(x.tolist())}
+    told_again = sum(min(count, len(at_point[key])) for key, count in Counter(map(_key, x.tolist())).items())
 
     def claim(fits: Callable[[Array, Array], Any]) -> dict[int, int]:
         """Pair told rows with observations at their point, one to one, where the two values fit."""
@@ -89,10 +108,22 @@ def changes(x: Array, values: Array, known_x: Array, known_values: Array, is_tab
 
     unchanged = claim(lambda new, old: _same(new, old).all()) if is_table else {}
     completed = claim(_adds_to)
-    # Only a table that repeats most observations is the sheet itself. In any other, a known point is a replicate.
-    is_whole_sheet = 2 * (len(unchanged) + len(completed)) > len(known_x) and len(unchanged) > 0
-    corrected = claim(lambda new, old: not np.isnan(new).all()) if is_whole_sheet else {}
-    return Changes(list(rows), completed | corrected, len(corrected))
+    # The sheet itself has most observed points, and some of their values. In any other table they are replicates.
+    if not unchanged or 2 * told_again <= len(known_x):
+        return Changes(list(rows), completed), False
+    corrected = claim(lambda new, old: not np.isnan(new).all())
+    claim(lambda new, old: True)  # a result that was wiped out does not make its point pending
+    absent = len(known_x) - len(unchanged) - len(completed) - len(corrected)
+    return Changes(list(rows), completed | corrected, len(corrected), absent), True
+
+
+def _with_digits_of(told: Array, known: Array) -> Array:
+    """Each known column, rounded to the fewest decimals that hold the told one."""
+    rounded = known.copy()
+    for j, column in enumerate(told.T):
+        decimals = next((k for k in range(12) if _same(column, column.round(k)).all()), None)
+        rounded[:, j] = known[:, j] if decimals is None else known[:, j].round(decimals)
+    return rounded
 
 
 def _key(point: list[float]) -> tuple[str, ...]:

@@ -3,6 +3,7 @@
 import json
 import logging
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
@@ -30,6 +31,7 @@ from hedgerow.numerics.arrays import Array
 from hedgerow.optimizer.insight import total_effects
 from hedgerow.optimizer.matching import answered, changes
 from hedgerow.optimizer.reading import read_points, read_told
+from hedgerow.parts.surrogates.denoising import DENOISING
 from hedgerow.store.files import write_whole
 
 FORMAT = 2
@@ -60,7 +62,7 @@ class Optimizer:
 
     def __init__(
         self,
-        variables: Mapping[str, Any] | Sequence[str],
+        variables: Mapping[str, Any],
         objectives: Mapping[str, str],
         strategy: Any = "auto",
         seed: int = 0,
@@ -116,12 +118,12 @@ class Optimizer:
         """
         state, told = self._state, read_told(x, y, self.space)
         points, values = told.records.x, np.hstack([told.records.y, told.records.outcomes])
-        changed = changes(points, values, self._x, np.hstack([state.y, state.outcomes]), told.is_table)
+        # A table of nothing but points that were asked for is news, even if it repeats what earlier ones gave.
+        may_be_sheet = told.is_table and not self._are_pending(points)
+        changed = changes(points, values, self._x, np.hstack([state.y, state.outcomes]), may_be_sheet)
         for old, row in changed.replacing.items():
             state.y[old], state.outcomes[old] = told.records.y[row], told.records.outcomes[row]
             self._extras[old] |= told.extras[row]
-        if changed.corrected:
-            logger.warning("%d rows differ from what was told before, and replace it", changed.corrected)
 
         # Results claim pending points before waiting rows do.
         results, waiting = ([row for row in changed.new if told.waiting[row] == flag] for flag in (False, True))
@@ -131,10 +133,17 @@ class Optimizer:
         state.expect(unit_waiting[answers < 0])
         self._x, self._models = np.vstack([self._x, points[results]]), None
         self._extras += [told.extras[row] for row in results]
-        if outside := int((np.abs(unit - 0.5) > 0.5 + 1e-6).any(axis=1).sum()):
-            logger.warning(
-                "%d points lie outside the bounds; they inform the model, and proposals stay inside", outside
-            )
+        counts = {
+            "differ from what was told before, and replace it": changed.corrected,
+            "that were told before are not in this sheet, and still count": changed.absent,
+            'have no result and are pending; write "failed" where an evaluation failed': len(waiting),
+            "lie outside the bounds; they inform the model, and proposals stay inside": (np.abs(unit - 0.5) > 0.5)
+            .any(axis=1)
+            .sum(),
+        }
+        for what, count in counts.items():
+            if count:
+                logger.warning("%d rows %s", count, what)
 
     def forget(self, x: Any = None) -> None:
         """Give up pending points, by default all, without counting them as failed."""
@@ -163,10 +172,10 @@ class Optimizer:
         known, table = self._known(), self.observations
         values, violations = known.minimized, known.violations
         if denoised:
-            values = self._model("objectives").mean(known.x)
-            violations = self._model("violations").mean(known.x) if self.space.n_constraints else violations
+            values = self._model("objectives", DENOISING).mean(known.x)
+            violations = self._model("violations", DENOISING).mean(known.x) if self.space.n_constraints else violations
             table[list(self.space.objectives)] = values * self.space.signs
-        rows = np.flatnonzero(known.whole & (violations <= 0).all(axis=1))
+        rows = np.flatnonzero(known.whole & (violations <= 0).all(axis=1) & self.space.meets_known_constraints(self._x))
         if denoised:
             rows = rows[self.space.domain.is_first(known.x[rows])]
         if len(rows):
@@ -269,6 +278,10 @@ class Optimizer:
         if reason := why_declined(self.strategy, Setting.of(self.space, q, len(state.pending) > 0, len(state.taken))):
             raise InputError(f"{self.strategy.name} declines: {reason}")
 
+    def _are_pending(self, points: Array) -> bool:
+        asked = Counter(map(tuple, self.space.to_native(self._state.pending).tolist()))
+        return Counter(map(tuple, points.tolist())) <= asked
+
     def _match(self, points: Array) -> tuple[Array, Any]:
         """The points in the unit cube, and the pending rows that they answer. One that is unchanged keeps its bits."""
         pending, unit = self._state.pending, self.space.to_unit(points)
@@ -278,12 +291,14 @@ class Optimizer:
                 unit[row] = pending[answers[row]]
         return np.where(np.abs(unit - 0.5) <= 0.5 + 1e-6, unit.clip(0, 1), unit), answers
 
-    def _model(self, subject: Subject) -> Model:
-        """The strategy's surrogate or, if it has none, `gp`. Fitting it changes no later proposal."""
+    def _model(self, subject: Subject, spec: Surrogate | None = None) -> Model:
+        """By default of the strategy's surrogate or, if it has none, `gp`. Fitting it changes no later proposal."""
         known = self._known()
         if known.whole.sum() < 2:
             raise InputError("a model needs at least two complete observations")
-        spec = next((part for part in self.strategy.parts() if isinstance(part, Surrogate)), Surrogate.built("gp"))
+        spec = spec or next(
+            (part for part in self.strategy.parts() if isinstance(part, Surrogate)), Surrogate.built("gp")
+        )
         self._models = self._models or RoundServices(known, self._state.seed, 0, None, {}, Workers())
         with one_thread():
             return self._models.model(spec, subject, None, None)

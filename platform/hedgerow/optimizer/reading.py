@@ -27,7 +27,7 @@ def read_told(x: Any, y: Any, space: Space) -> Told:
     if y is None:
         if not isinstance(x, pd.DataFrame | Mapping | str | PathLike):
             raise InputError("give `y`, or one table with both the variables and the objectives")
-        table = _as_frame(x, [], "column") if isinstance(x, Mapping) else x
+        table = _as_frame(x, list(space.variables), "variable") if isinstance(x, Mapping) else x
         records, waiting, others = read_records(table, space)
         return Told(records, _extras(others), waiting & (not isinstance(x, Mapping)), not isinstance(x, Mapping))
     points = _as_frame(x, list(space.variables), "variable")
@@ -39,8 +39,7 @@ def read_told(x: Any, y: Any, space: Space) -> Told:
         columns=_among(results, [*space.variables, *points], unless=[*space.objectives, *space.outcomes])
     )
     records, _, others = read_records(pd.concat([points, results.set_axis(points.index)], axis=1), space)
-    is_table = isinstance(x, pd.DataFrame) and isinstance(y, pd.DataFrame | pd.Series)
-    return Told(records, _extras(others), np.zeros(len(records), dtype=bool), is_table)
+    return Told(records, _extras(others), np.zeros(len(records), dtype=bool), is_table=False)
 
 
 def read_points(x: Any, space: Space) -> Array:
@@ -79,7 +78,7 @@ def _as_frame(data: Any, names: list[str], kind: str, rows: int | None = None) -
     """
     data = _named(data, names)
     if isinstance(data, Mapping):
-        return pd.DataFrame(data if all(map(np.ndim, data.values())) else [data])
+        return pd.DataFrame(data if _holds_columns(data, names) else [data])
     if isinstance(data, np.ndarray) and data.dtype.names:
         return pd.DataFrame(data)
     if isinstance(data, pd.DataFrame) and not isinstance(data.columns, pd.RangeIndex):
@@ -97,17 +96,19 @@ def _from_mappings(items: list[Any], names: list[str], kind: str) -> pd.DataFram
     rows = [
         item if isinstance(item, Mapping) else dict(zip(names, _by_position(item, names, kind)[0])) for item in items
     ]
-    spelling = {name.strip().casefold(): name for name in names}
-    rows = [
-        {key if key in names else spelling.get(str(key).strip().casefold(), key): row[key] for key in row}
-        for row in rows
-    ]
+    rows = [_respelt(row, names) for row in rows]
     for number, row in enumerate(rows):
         if missing := [name for name in names if name not in row]:
             raise InputError(
                 f"the {kind} '{missing[0]}' is missing in row {number}; it has {', '.join(map(repr, row))}"
             )
     return pd.DataFrame(rows, dtype=object if kind == "variable" else None)
+
+
+def _respelt(row: Mapping[Any, Any], names: list[str]) -> dict[Any, Any]:
+    """A key in another letter case stands for a name that the row lacks."""
+    lacking = {name.strip().casefold(): name for name in names if name not in row}
+    return {key if key in names else lacking.pop(str(key).strip().casefold(), key): row[key] for key in row}
 
 
 def _by_position(data: Any, names: list[str], kind: str) -> Any:
@@ -124,6 +125,11 @@ def _by_position(data: Any, names: list[str], kind: str) -> Any:
     return np.frompyfunc(_unwrapped, 1, 1)(cells) if cells.dtype == object else cells
 
 
+def _holds_columns(data: Mapping[Any, Any], names: list[str]) -> bool:
+    """Whether a mapping is a table, and not one row. Its further keys may hold anything."""
+    return any(np.ndim(data[key]) for key in [name for name in names if name in data] or data)
+
+
 def _unwrapped(cell: Any) -> Any:
     """An array or tensor of one number is that number."""
     return cell.item() if hasattr(cell, "item") and np.size(cell) == 1 else cell
@@ -134,7 +140,7 @@ def _named(item: Any, names: list[str]) -> Any:
     if isinstance(item, pd.Series) and (item.index.isin(names).any() or (len(names) > 1 and item.index.dtype == "str")):
         item = item.to_dict()
     item = item._asdict() if hasattr(item, "_asdict") else item
-    if isinstance(item, Mapping) and not all(map(np.ndim, item.values())):
+    if isinstance(item, Mapping) and not _holds_columns(item, names):
         return {key: _unwrapped(value) for key, value in item.items()}
     return item
 

@@ -63,6 +63,22 @@ class Describer:
     def source(self, text: str) -> str:
         return fingerprint(text)
 
+    def compiled(self, code: CodeType) -> Any:
+        """By its instructions, which leave the docstring out."""
+        steps = [[step.opname, step.argval] for step in dis.get_instructions(code) if step.opname != "NOP"]
+        return [code.co_varnames[: code.co_argcount + code.co_kwonlyargcount], self.describe(steps)]
+
+    def is_defined(self, code: type | FunctionType, module: ModuleType) -> bool:
+        """Whether the module's text says all about it: not after a reload, nor of a wrapper under another's name."""
+        found = getattr(module, code.__qualname__, code)
+        return found is code or (not hasattr(code, "__wrapped__") and inspect.unwrap(found) is code)
+
+    def adds_nothing(self, wrapper: Any) -> bool:
+        """Libraries' wrappers, such as caches and compilers, leave the values alone. The user's own may not."""
+        module = type(wrapper).__module__
+        file = getattr(sys.modules.get(module), "__file__", None) or ""
+        return module.partition(".")[0] in sys.stdlib_module_names or is_library(Path(file))
+
     def _compound(self, value: Any) -> Any:
         if isinstance(value, BaseModel):
             return self.describe([type(value), self.options(value)])
@@ -77,14 +93,14 @@ class Describer:
         if isinstance(value, ModuleType):
             return self._module(value)
         if isinstance(value, CodeType):
-            return [value.co_code.hex(), value.co_names, self.describe(value.co_consts)]
+            return self.compiled(value)
         if isinstance(value, partial):
             return self.describe([value.func, value.args, value.keywords])
         if isinstance(value, property):
             return self.describe(value.fget)
         if inspect.ismethod(value):
             return self.describe([value.__self__, value.__func__])
-        if hasattr(value, "__wrapped__") and not isinstance(value, type | FunctionType):
+        if hasattr(value, "__wrapped__") and not isinstance(value, type | FunctionType) and self.adds_nothing(value):
             return self.describe(value.__wrapped__)
         if isinstance(value, type | FunctionType):
             return self._code(value)
@@ -95,8 +111,7 @@ class Describer:
         if is_built_in(code):
             return self.built_in(code)
         bases = self.describe(code.__bases__) if isinstance(code, type) else None
-        superseded = inspect.unwrap(getattr(module, code.__qualname__, code)) is not inspect.unwrap(code)
-        if module and code.__module__ != "__main__" and "<" not in code.__qualname__ and not superseded:
+        if module and code.__module__ != "__main__" and "<" not in code.__qualname__ and self.is_defined(code, module):
             return [code.__qualname__, self._module(module), bases]
         # From a notebook, a script, a closure or before a reload: there is no file that holds this alone.
         if isinstance(code, type):

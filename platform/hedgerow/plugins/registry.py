@@ -73,6 +73,8 @@ def name_of(code: Any) -> str:
     """A name by which `find` gives this class or function back."""
     module = getattr(code, "__module__", None) or type(code).__module__
     name = getattr(code, "__qualname__", type(code).__qualname__)
+    if hasattr(code, "__wrapped__") and module in sys.modules:  # it may bear the name of what it wraps
+        name = next((key for key, value in vars(sys.modules[module]).items() if value is code), name)
     if module.startswith(PLUGIN_PREFIX):
         return f"{sys.modules[module].__file__}:{name}"
     return _registered_names().get(f"{module}:{name}", f"{module}:{name}")

@@ -21,10 +21,20 @@ class StoredCalls:
         self.by_run: Mapping[str, list[Row]] = {run_id: of_kind(each, "evaluation") for run_id, each in runs.items()}
 
     def held(self) -> dict[str, Row]:
-        """By key: every result, and the failures of those runs that do not end as if the simulator had broken down."""
-        sound = (rows for rows in self.by_run.values() if not suspicious_streak([bool(row["error"]) for row in rows]))
-        failures = {row["call"]: row for rows in sound for row in rows if row["error"]}
-        return failures | {row["call"]: row for row in self.rows if not row["error"]}
+        """By key, the results and the failures. A run that ends as if the simulator broke down has its own retried."""
+        unclaimed = {row["call"]: row for row in self.rows if not row["run_id"]}
+        held = {key: row for key, row in unclaimed.items() if not row["error"]}
+        for rows in self.by_run.values():
+            broke_down = suspicious_streak([bool(row["error"]) for row in rows])
+            for row in (row for row in rows if row["error"]):
+                if broke_down:
+                    held.pop(row["call"], None)
+                else:
+                    held.setdefault(row["call"], row)
+        held |= {row["call"]: row for row in self.rows if row["run_id"] and not row["error"]}
+        # A run's own row may hold a simulated duration.
+        real = {key: row["duration"] for key, row in unclaimed.items()}
+        return {key: row | {"duration": real.get(key) or row["cpu_seconds"] or 0.0} for key, row in held.items()}
 
     def keep(self, results: Sequence[Row]) -> None:
         """Store results at once. Their runs may be busy, or may die before they hear of them."""

@@ -56,15 +56,17 @@ def _events(cell: Cell, run: Row, rounds: list[Row], evaluations: list[Row]) -> 
     if run["status"] == "failed":
         events.append({"kind": "failure", "position": 0, "error": run["error"]})
     results, first = _results(cell, evaluations), 0
+    # The tables hold no evaluation's own cost, so each gets an equal share of its round's seconds and its run's time.
+    busy = (run.get("busy_share") or 0) * (run.get("clock") or 0) * cell.batch_size
+    duration = busy / max(len(evaluations) - cell.problem.initial, 1)
     for round in rounds:
-        batch = slice(first, first := round["evaluations"])
+        batch = slice(first, round["evaluations"])
         counts = {} if round["round"] else {name: run[name] for name in ("actor_calls", "tasks")}
         events.append(_proposal(cell, round, evaluations[batch]) | counts)
         cost = {"cpu_seconds": round["evaluate_seconds"] / len(results[batch]), "clock": round.get("clock")}
-        duration = (run.get("busy_share") or 0) * (run.get("clock") or 0) * cell.batch_size  # of all after the design
-        cost["duration"] = duration / max(rounds[-1]["evaluations"] - cell.problem.initial, 1) if round["round"] else 0
-        events += [result | cost for result in results[batch]]
-    return events + [without_run(result | {"duration": 0}) for result in results[first:] if result["call"]]
+        events += [result | cost | {"duration": duration} for result in results[batch]]
+        first = batch.stop
+    return events + [without_run(result) for result in results[first:] if result["call"]]
 
 
 def _proposal(cell: Cell, round: Row, evaluations: list[Row]) -> Row:
@@ -83,22 +85,20 @@ def _proposal(cell: Cell, round: Row, evaluations: list[Row]) -> Row:
 
 def _results(cell: Cell, evaluations: list[Row]) -> list[Row]:
     problem = cell.problem
-    names = CallNames(problem.simulator or "", cell.seed, problem.noisy)
+    names = CallNames(problem.simulator or "", problem.space, cell.seed, problem.noisy)
+    scale = noise_scale(problem.noise, np.array([row["f"] for row in evaluations[: problem.initial]], ndmin=2))
+    has_study_noise = bool(problem.noise or problem.noise_std)
+    has_truth = problem.noisy and problem.noise_free
     results = []
     for row in evaluations:
-        key = names.next(row["x"])[0]
-        results.append(
-            {name: row.get(name) for name in ("x", "f", "outcomes", "metrics", "error")}
-            | {"kind": "evaluation", "position": row["index"]}
-            | {"observed": row["y"], "relative_noise": [0.0] * len(row["y"])}
-            | {"call": key if problem.simulator and row["origin"] != "earlier" else None}
-        )
-        if results[-1]["call"] and (problem.noise or problem.noise_std):  # other runs must not get the study's noise
-            results[-1] |= _noise_apart(cell, row, evaluations)
+        result = {name: row.get(name) for name in ("x", "f", "outcomes", "metrics", "error")}
+        if has_study_noise and not has_truth:
+            noise = np.nan_to_num(np.subtract(row["y"], row["f"]) / np.where(scale > 0, scale, 1))
+            result |= {"relative_noise": noise.tolist()}
+        else:
+            result |= {"relative_noise": [0.0] * len(row["y"]), "observed": row["y"]}
+        # Other runs may share a call unless its own noise can no longer be told from the study's.
+        if problem.simulator and row["origin"] not in ("earlier", "imported") and not (has_study_noise and has_truth):
+            result["call"] = names.next(row["x"])[0]
+        results.append({"kind": "evaluation", "position": row["index"], "call": None} | result)
     return results
-
-
-def _noise_apart(cell: Cell, row: Row, evaluations: list[Row]) -> Row:
-    scale = noise_scale(cell.problem.noise, np.array([each["f"] for each in evaluations[: cell.problem.initial]]))
-    noise = np.nan_to_num(np.subtract(row["y"], row["f"]) / np.where(scale > 0, scale, 1))
-    return {"observed": None, "relative_noise": noise.tolist()}

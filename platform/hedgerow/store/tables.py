@@ -79,6 +79,10 @@ class _ProblemTables:
         self.outcomes = overlaid(np.full((len(table), len(self.space.outcomes)), np.nan), table["outcomes"])
         whole = ~np.isnan(self.f.sum(axis=1))
         self.feasible = whole & (self.space.violations(self.f, self.outcomes).max(axis=1, initial=0) <= 0)
+        if self.problem.earlier or any(cell.strategy.imported for cell in cells):  # our own points are always legal
+            self.feasible &= self.space.admits(
+                overlaid(np.full((len(table), len(self.space.variables)), np.nan), table["x"])
+            )
         self.failed = table["error"].is_valid().to_numpy()
 
     def settle_reference(self, references: dict[str, list[float]], lowest_seed: int) -> None:

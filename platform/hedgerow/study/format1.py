@@ -4,13 +4,14 @@ Such a store opens as it is. When a study runs in it, the runs that are still va
 simulators' evaluations get the keys by which runs now share them. Nothing old is changed or removed.
 """
 
+import inspect
 import json
 import logging
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from itertools import product
-from types import FunctionType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any, get_args
 
 import numpy as np
@@ -30,7 +31,9 @@ from hedgerow.store.store import Store
 from hedgerow.study.posing import PosedProblem, simulator_key
 from hedgerow.study.study import Study
 
-_SEEDS_NUMPY = re.compile(r"\b(np|numpy)\.random\.seed\b")
+_SEEDS_NUMPY = re.compile(r"\b(np|numpy)\.random(\.| import .*)seed\b")
+# Failures that were that release's doing: extras that were not numbers, and a worker that was told to stop.
+_FALSE_FAILURE = re.compile(r"InputError: the function must return a number for |^SystemExit", re.MULTILINE)
 
 
 def carry_over(store: Store, study: Study, manifest: Manifest) -> None:
@@ -63,9 +66,11 @@ def carry_over(store: Store, study: Study, manifest: Manifest) -> None:
 
 
 def _moved(events: Events, old: Cell, heir: Cell | None, simulator: str | None) -> Iterator[Row]:
-    names = CallNames(simulator or "", old.seed, noisy=False)
+    names = CallNames(simulator or "", old.problem.space, old.seed, noisy=False)
     proposals = {row["position"]: row["points"] for row in of_kind(events, "proposal")}
     for (kind, index), row in sorted(events.items()):
+        if kind == "evaluation" and _FALSE_FAILURE.search(row["error"] or ""):
+            continue
         if simulator and kind == "evaluation":
             later = index - old.problem.initial
             round, place = (0, index) if later < 0 else (later // old.batch_size + 1, later % old.batch_size)
@@ -145,6 +150,16 @@ class _Format1(Describer):
     def built_in(self, code: type | FunctionType) -> Any:
         is_part = isinstance(code, type) and issubclass(code, Part)
         return [code.__name__, [2, 1] if code.__name__ == "Auto" else [1] if is_part else []]
+
+    def compiled(self, code: CodeType) -> Any:
+        self.seeds_numpy |= "seed" in code.co_names and not {"np", "numpy"}.isdisjoint(code.co_names)
+        return [code.co_code.hex(), code.co_names, self.describe(code.co_consts)]
+
+    def is_defined(self, code: type | FunctionType, module: ModuleType) -> bool:
+        return inspect.unwrap(getattr(module, code.__qualname__, code)) is inspect.unwrap(code)
+
+    def adds_nothing(self, wrapper: Any) -> bool:
+        return True
 
     def source(self, text: str) -> str:
         """The stored text with the same code, in case its comments have changed since."""

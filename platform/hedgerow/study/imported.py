@@ -12,7 +12,7 @@ from hedgerow.contracts.strategy import Setting, Strategy
 from hedgerow.domain.records import Records, native_rows, read_table
 from hedgerow.errors import InputError
 from hedgerow.study.entries import find_label
-from hedgerow.study.posing import PosedProblem
+from hedgerow.study.posing import PosedProblem, warn_of_illegal_rows
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -67,6 +67,7 @@ def read_runs(
             raise InputError(f"{file}: {sheet.index.name} {case.index[0]} lacks the batch size that other rows have")
         runs = case.groupby("seed").indices
         records, posed = _records(sheet.loc[case.index], problems[label], file), problems[label]
+        warn_of_illegal_rows(records, posed.info.space, file)
         for seed, (theirs, rows) in zip(_as_our_seeds(list(runs), seeds, file), runs.items()):
             if len(rows) < posed.info.budget:
                 raise InputError(

@@ -114,7 +114,14 @@ def _earlier_results(path: Path, space: Space) -> Records:
         logging.getLogger("hedgerow").warning("%s: %d rows have no results yet, and are left out", path, waiting.sum())
     if waiting.all():
         raise ValueError(f"{path} holds no results")
+    warn_of_illegal_rows(records[~waiting], space, path)
     return records[~waiting]
+
+
+def warn_of_illegal_rows(records: Records, space: Space, file: Any) -> None:
+    if illegal := int((~space.admits(records.x)).sum()):
+        message = "%s: %d rows lie outside the bounds or break a constraint on the variables, and are not scored"
+        logging.getLogger("hedgerow").warning(message, file, illegal)
 
 
 def _noise_std(noise: Noise, problem: Problem, space: Space) -> tuple[float, ...] | None:
