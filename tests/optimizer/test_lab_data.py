@@ -7,7 +7,6 @@ import pandas as pd
 import pytest
 from support import write
 
-import hedgerow
 from hedgerow import InputError, Optimizer
 
 VARIABLES = {"temp": [20, 80], "minutes": [1, 12]}
@@ -131,14 +130,13 @@ def test_the_front_lists_every_setting_with_the_best_values():
 
 
 def test_the_denoised_front_is_truly_better():
-    problem, gains = hedgerow.problem("branin-currin"), []
-    for seed in range(5):
-        optimizer = Optimizer({"a": [0, 1], "b": [0, 1]}, {"f1": "min", "f2": "min"}, seed=seed, reference=[18, 6])
-        for noise in np.random.default_rng(seed).normal(0, [61, 2.5], (10, 8, 2)):  # 20% of the ranges
-            optimizer.tell(x := optimizer.ask(8), problem.evaluate(x.values) + noise)
-        truths = (problem.evaluate(optimizer.front(denoised)[["a", "b"]].values) for denoised in (True, False))
-        gains.append(np.subtract(*(hedgerow.numerics.Region(f, np.array([18, 6.0])).hypervolume for f in truths)))
-    assert np.median(gains) > 0
+    misses = []
+    for rng in map(np.random.default_rng, range(9)):
+        optimizer, x = Optimizer({"a": [0, 1]}, {"f": "maximize"}), rng.random(60)
+        optimizer.tell(x, -4 * (x - 0.5) ** 2 + rng.normal(0, 0.2, 60))
+        misses.append([abs(optimizer.front(denoised).a.item() - 0.5) for denoised in (True, False)])
+    denoised, observed = np.median(misses, axis=0)
+    assert denoised < observed / 2
 
 
 def test_importance_matches_the_variances_of_an_additive_function():

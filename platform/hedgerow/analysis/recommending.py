@@ -17,8 +17,6 @@ from hedgerow.numerics.arrays import Array, Indices
 if TYPE_CHECKING:
     from hedgerow.store.scoring import Scorer
 
-_RESTARTS = 8  # under heavy noise, a fit from one start often ends by passing through every value
-
 
 def recommended(source: Source) -> pd.DataFrame:
     """The true final hypervolume (regret, with one objective) of three sets of each finished run's points.
@@ -54,7 +52,7 @@ def _scorer(case: Case) -> "Scorer":
 
 def _worths(case: Case, scorer: "Scorer", run: int, rounds: list[int]) -> Iterator[tuple[float, float]]:
     """After each of these rounds, the true score of the best points by observation, and of those by the model."""
-    from hedgerow import Gp
+    from hedgerow.parts.surrogates.denoising import DENOISING
     from hedgerow.store.scoring import HISTORIES
 
     tables, space = case.tables, case.problem.space
@@ -73,9 +71,7 @@ def _worths(case: Case, scorer: "Scorer", run: int, rounds: list[int]) -> Iterat
         means = y[seen]
         if len(seen) > 1 and (y[seen] != f[seen]).any():  # exact values need no model
             rng, choices = np.random.default_rng(0), np.array(space.domain.categorical)
-            model, _ = Gp(restarts=_RESTARTS).fit(
-                x[seen], y[seen], space.bounds, None, rng, choices if choices.any() else None
-            )
+            model, _ = DENOISING.fit(x[seen], y[seen], space.bounds, None, rng, choices if choices.any() else None)
             means = model.mean(x[seen])
         yield worth(seen, y[seen]), worth(seen, means)
 
