@@ -22,7 +22,7 @@ def write_tables(tables: Mapping[str, Table], folder: Path, width: str = "text")
     texts = {
         f"{stem}.{suffix}": text
         for stem, table in zip(file_stems(tables), tables.values())
-        for suffix, text in (table.files | {"tex": table.latex(width)}).items()
+        for suffix, text in (table.files if width == "text" else table.files | {"tex": table.latex(width)}).items()
     }
     write_own(folder, {name: text.encode(errors="replace") for name, text in texts.items()})
 

@@ -1,11 +1,12 @@
 """What all figures share. They are plain dicts: a report holds thousands, and Plotly validates some ten a second."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import pairwise
 from math import ceil, floor
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,7 @@ from hedgerow_dashboards.style import GRID, INK, MUTED, Style
 from hedgerow_dashboards.text import batching_tag, wrap
 
 Spec = dict[str, Any]
+T = TypeVar("T")
 
 CONFIG = {"showSendToCloud": False, "displaylogo": False}
 FONT = "system-ui, -apple-system, Segoe UI, Helvetica, Arial, sans-serif"
@@ -67,6 +69,12 @@ class Subject(NamedTuple):
     @property
     def tag(self) -> str:
         return batching_tag(self.batch_size, self.schedule)
+
+
+def per_selection(work: Callable[[analysis.Selection], T]) -> Callable[[analysis.Selection], T]:
+    """Remembers what several pages of a report have in common."""
+    kept: WeakKeyDictionary[analysis.Selection, T] = WeakKeyDictionary()
+    return lambda selection: kept[selection] if selection in kept else kept.setdefault(selection, work(selection))
 
 
 def subject(source: analysis.Source) -> Subject:

@@ -13,6 +13,7 @@ from hedgerow_dashboards.figures.base import (
     legend_below,
     only,
     only_problem,
+    per_selection,
     plain,
     row_axis,
     rows_height,
@@ -29,6 +30,7 @@ _PARTS = {
     "propose_seconds": ("Proposing", "#6fb08f"),
     "evaluate_seconds": ("Evaluating", "#d5ddd8"),
 }
+_runtime = per_selection(analysis.runtime)
 
 
 def runtime(source: analysis.Source, clock: str = "cpu_seconds", setup: Setup | None = None) -> Figure:
@@ -111,7 +113,7 @@ def _seconds_axis(frame: pd.DataFrame, clock: str) -> Spec:
 
 def _timed(selection: analysis.Selection, setup: Setup | None) -> tuple[pd.DataFrame, str]:
     """The rows of one setup, and words for a figure's name where one was asked for."""
-    frame = analysis.runtime(selection)
+    frame = _runtime(selection)
     setups = list(zip(frame["hardware"], frame["parallelism"]))
     if setup is None and len(set(setups)) > 1:
         raise InputError(f"these runs were timed unalike; choose a setup from {sorted(set(setups))}")

@@ -1,9 +1,7 @@
 """Controls and caveats that several views share."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar
-from weakref import WeakKeyDictionary
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -13,15 +11,7 @@ from hedgerow_dashboards.page import Note, Page
 from hedgerow_dashboards.tables import Cell, Row, Table
 from hedgerow_dashboards.text import SCHEDULES, counted, is_noisy, listed, noise_free
 
-T = TypeVar("T")
-
 _UNFINISHED = {"failed": "failed", "partial": "partial", "waiting": "not started"}
-
-
-def per_selection(work: Callable[[analysis.Selection], T]) -> Callable[[analysis.Selection], T]:
-    """Remembers what several pages of a report have in common."""
-    kept: WeakKeyDictionary[analysis.Selection, T] = WeakKeyDictionary()
-    return lambda selection: kept[selection] if selection in kept else kept.setdefault(selection, work(selection))
 
 
 def choose_batch_size(page: Page, selection: analysis.Selection) -> analysis.Selection:

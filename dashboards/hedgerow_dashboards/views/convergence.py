@@ -2,11 +2,12 @@
 
 from hedgerow import analysis
 from hedgerow_dashboards import figures
+from hedgerow_dashboards.figures.base import per_selection
 from hedgerow_dashboards.figures.curves import CURVES, Average
 from hedgerow_dashboards.page import Heading, Note, Page
 from hedgerow_dashboards.text import listed
 from hedgerow_dashboards.views import underway
-from hedgerow_dashboards.views.common import choose_batch_size, each_problem, per_selection, unfinished, yardsticks
+from hedgerow_dashboards.views.common import choose_batch_size, each_problem, unfinished, yardsticks
 
 _MAIN = ["log_hv_gap", "hypervolume", "normalized_igd", "normalized_igd_plus", "regret", "best_value"]
 _MINOR = ["epsilon", "r2", "shortfall", "log_igd_gap", "igd", "igd_plus"]  # a report holds one page of each

@@ -66,7 +66,7 @@ def fill(page: Page) -> None:
 def _shows(case: analysis.Case, metric: str) -> bool:
     if metric not in METRICS:
         return analysis.has_metric(case, metric)
-    against_itself = metric != "hypervolume" and analysis.is_own_yardstick(case)
+    against_itself = metric != "hypervolume" and case.problem.best_is_found and analysis.is_own_yardstick(case)
     return not (against_itself or np.isnan(case.final(metric)).all())
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from hedgerow import analysis
 from hedgerow_dashboards import figures
-from hedgerow_dashboards.figures.base import only_batching
+from hedgerow_dashboards.figures.base import only_batching, per_selection
 from hedgerow_dashboards.page import Block, Heading, Note, Page
 from hedgerow_dashboards.tables import Cell, Row, Table
 from hedgerow_dashboards.text import MISSING, batching, batching_tag, counted, listed, number, with_spread
@@ -16,7 +16,6 @@ from hedgerow_dashboards.views.common import (
     crosstab,
     ignored_constraints,
     of_seeds,
-    per_selection,
     strategy_cell,
     unfinished,
 )

@@ -43,11 +43,12 @@ def final_values(source: Source, metric: str) -> pd.DataFrame:
     """The `value` of a metric, as in `summary`, for each finished run that has one. Indexed like `runs`."""
     selection = select(source)
     require_metric(selection, metric)
-    values = np.full(len(selection.results.arrow["runs"]), np.nan)
+    values = np.full(len(selection.tables.done), np.nan)
     for case in selection.cases:
         values[case.runs[case.finished]] = _final(case, metric)[case.finished]
-    done = selection.done[["run_id", *KEYS, "seed"]]
-    return done.assign(metric=metric, value=values[done.index]).dropna(subset="value")
+    runs = np.flatnonzero(~np.isnan(values))
+    keys = {name: selection.tables.column("runs", name)[runs] for name in ("run_id", *KEYS, "seed")}
+    return pd.DataFrame(keys | {"metric": metric, "value": values[runs]}, runs)
 
 
 def extra_metrics(source: Source) -> pd.DataFrame:
