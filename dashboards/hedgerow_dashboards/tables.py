@@ -9,6 +9,7 @@ from functools import cached_property
 from os import PathLike
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from hedgerow_dashboards import latex
@@ -36,8 +37,11 @@ class Table:
     def csv(self) -> str:
         """`read_csv` gives the data back."""
         text = io.StringIO()
-        rows = [list(self.data), *self.data.to_numpy(object, na_value=None).tolist()]
-        csv.writer(text, lineterminator="\n").writerows(map(_no_formula, row) for row in rows)
+        cells = self.data.to_numpy(object, na_value=None, copy=True)
+        for place, kind in enumerate(self.data.dtypes):
+            if kind.kind == "O":
+                cells[:, place] = np.fromiter(map(_no_formula, cells[:, place]), object)
+        csv.writer(text, lineterminator="\n").writerows([map(_no_formula, self.data), *cells.tolist()])
         return text.getvalue()
 
     def markdown(self) -> str:

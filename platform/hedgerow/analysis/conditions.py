@@ -24,11 +24,14 @@ def noise(source: Source) -> pd.DataFrame:
         if not (problem.noise or problem.noise_std or problem.noisy) or (firsts < 0).all():
             continue
         rows = np.concatenate([tables.rows("evaluations", run) for run in firsts[firsts >= 0]])
-        true, seen = (
-            pd.DataFrame(tables.vectors("evaluations", name, rows, len(problem.space.signs))) for name in "fy"
-        )
-        deviations = ((seen - true) ** 2).mean() ** 0.5 if problem.noisy or not problem.noise_std else problem.noise_std
-        spreads = true[tables.column("evaluations", "round")[rows] == 0].std()
+        true, seen = (tables.vectors("evaluations", name, rows, len(problem.space.signs)) for name in "fy")
+        whole = np.isfinite(seen - true).all(axis=1)
+        design = true[whole & (tables.column("evaluations", "round")[rows] == 0)]
+        if len(design) < 2:
+            continue
+        measured = ((seen - true)[whole] ** 2).mean(axis=0) ** 0.5
+        deviations = measured if problem.noisy or not problem.noise_std else np.array(problem.noise_std)
+        spreads = design.std(axis=0, ddof=1)
         records += [(label, *each) for each in zip(problem.space.objectives, deviations, spreads) if each[1] > 0]
     frame = pd.DataFrame(records, columns=["problem", "objective", "deviation", "spread"])
     return frame.assign(ratio=frame["deviation"] / frame["spread"])
