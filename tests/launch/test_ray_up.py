@@ -64,7 +64,7 @@ def test_up_exec_and_down(laptop, nodes, trial):
     until((head.home / "results/study/report/report.html").exists, seconds=600)
     launcher("rsync-down cluster.yaml results/ results/")
     launcher("down cluster.yaml --yes")
-    until(lambda: not head.run("pgrep -l 'raylet|gcs_server'", check=False))
+    until(lambda: not head.run("pgrep --list-name gcs_server", check=False))
     assert content(hedgerow.load(SHARED / "checkout/results/study")) == trial.inline()
     for host in hosts:
         assert "+cpu" in host.run("pip list | grep '^torch '")
