@@ -1,6 +1,6 @@
 """How many cores one coordinator keeps busy: the real coordinator and store, driven by a simulated cluster.
 
-    python benchmarks/simulated_cluster.py --cores 1000 4000
+    python benchmarks/simulated_cluster.py --cores 4000
 
 Runs take 2.5 to 7.5 simulated seconds, and return the rows of real runs of 25 rounds of four points. The clock advances
 by all CPU time that the coordinator and the store spend, by a wait for each file written or deleted, and by what Ray
