@@ -13,7 +13,7 @@ from hedgerow.numerics.gp.classifier import Classifier, most_probable
 from hedgerow.parts.surrogates.refits import refit, sample_rows
 
 _FITTED_ROWS, _HELD_ROWS = 200, 400
-_ONSET = -0.5  # of the classifier's latent function: about a 30% chance of failure
+_ONSET = -0.5  # of the classifier's latent function: success is then clearly the more likely
 _MOST_RISK = 0.999  # leaves some deviation, whose logarithm criteria take
 
 

@@ -88,7 +88,7 @@ def _folders(source: Path) -> Iterator[Path]:
         yield Path(numba.config.CACHE_DIR)
     yield Path(user_cache_dir("hedgerow"))
     yield source.parent / "__pycache__"
-    with suppress(OSError):
+    with suppress(OSError, AttributeError):  # Windows has no user ids
         private = Path(tempfile.gettempdir(), f"hedgerow-compiled-{os.getuid()}")
         private.mkdir(mode=0o700, exist_ok=True)
         status = private.lstat()
