@@ -45,8 +45,8 @@ def nodes():
 class Trial:
     """A study on the shared disk. Its evaluations leave traces there, and some wait while a file says so."""
 
-    def __init__(self, folder):
-        self.folder, self.study = folder, folder / "study.yaml"
+    def __init__(self, folder, laptop):
+        self.folder, self.laptop, self.study = folder, laptop, folder / "study.yaml"
         shutil.copy(Path(__file__).with_name("gated.py"), folder)
 
     def write(self, **keys):
@@ -66,9 +66,10 @@ class Trial:
 
     def inline(self):
         """What `--workers 0` gives. It leaves traces too."""
-        return content(hedgerow.run(self.study, self.folder / "inline", workers=0, progress=False))
+        self.laptop.run(f"cd {self.folder}; hedgerow run study.yaml --store inline --workers 0 --no-report")
+        return content(hedgerow.load(self.folder / "inline"))
 
 
 @pytest.fixture
-def trial():
-    return Trial(Path(tempfile.mkdtemp(prefix="trial-", dir=SHARED / "work")))
+def trial(laptop):
+    return Trial(Path(tempfile.mkdtemp(prefix="trial-", dir=SHARED / "work")), laptop)

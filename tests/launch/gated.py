@@ -19,6 +19,6 @@ class Gated(hedgerow.Strategy):
         with suppress(FileNotFoundError):
             while re.fullmatch(Path(self.folder, "hold").read_text(), name):
                 time.sleep(0.2)
-        time.sleep(1.5 * (context.round == 1 and not name.startswith("gateway")))  # so that this round is sent at once
+        time.sleep(1.5 * (context.round == 1 and not name.startswith("laptop")))  # so that this round is sent at once
         points = (context.rng.random((context.q, context.n_variables)) + (context.state or 0)) % 1
         return hedgerow.Proposal(points, state=points.sum())
