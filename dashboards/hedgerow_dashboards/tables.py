@@ -62,7 +62,7 @@ class Table:
 def read_csv(path: str | PathLike[str]) -> pd.DataFrame:
     """An exported table with its labels as they are in `runs`, so that the two can be joined."""
     labels = dict.fromkeys(["problem", "strategy", "baseline", "member", "origin", "run_id"], str)
-    frame = pd.read_csv(path, dtype=labels, keep_default_na=False, na_values=[""], float_precision="round_trip")
+    frame = pd.read_csv(path, dtype=labels, keep_default_na=False, na_values=[""])
     for name in [name for name, kind in frame.dtypes.items() if kind.kind == "O"]:
         frame[name] = frame[name].map(_as_typed)
     return frame.rename(columns=_as_typed)

@@ -212,6 +212,15 @@ def test_infeasible_points_are_marked_and_feasibility_is_tabled(tmp_path):
     assert f"| s | {first:g} |" in (tmp_path / "tables/first-feasible-point-q1.md").read_text("utf-8")
 
 
+def test_a_far_infeasible_point_does_not_flatten_a_front():
+    def edit(cell, run, rounds, evaluations):
+        evaluations["f"][0], evaluations["feasible"][:] = [-1e4, 0.5], np.arange(12) > 0
+
+    layout = figures.front(generate(["p"], ["a"], seeds=1, edit=edit)).layout
+    assert -2 < layout["xaxis"]["range"][0] < 0 and "range" not in layout["yaxis"]
+    assert "cropped" in layout["annotations"][0]["text"]
+
+
 def test_each_schedule_has_its_own_tables_and_both_meet_in_the_time_to_a_target(tmp_path):
     write_report(results := STORES["both schedules"](), tmp_path)
     for name, schedule in [("results-q2", "batch"), ("tests-a-q2-async-at-equal-time", "async")]:

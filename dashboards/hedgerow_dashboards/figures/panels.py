@@ -22,10 +22,8 @@ _TYPE, _SMALL_TYPE = 11.2, 10  # about 8 and 7 points, within a PDF's margins
 _CHARACTER, _SMALL_CHARACTER = 6.4, 5.9  # generous mean widths
 _LINE = 15
 _TALLEST = 670  # which leaves a page room for the caption
-_CAMERA = {
-    "eye": {"x": 1.75, "y": 1.35, "z": 0.8},
-    "center": {"x": 0.13, "y": -0.15, "z": -0.2},
-}  # clear of the z title
+# Far enough off, and to one side, that no axis title is cut.
+_CAMERA = {"eye": {"x": 1.85, "y": 1.6, "z": 0.85}, "center": {"x": 0.04, "y": -0.05, "z": -0.2}}
 _SAMPLE = 26  # the width of a legend's line
 
 

@@ -48,7 +48,7 @@ def front(source: analysis.Source, observed: bool = False, unfinished: bool = Fa
     frames = canvas.layout(problem)
     _crop(frames, problem, np.vstack([best[:0], *frame["values"][np.isinf(frame["left"]) & frame["feasible"]]]), best)
     if not frame["feasible"].all():
-        _remark(frames, "Pale: infeasible" if frame["feasible"].any() else "No point is feasible")
+        _mind_the_infeasible(frames, np.stack(frame["values"]), frame["feasible"].to_numpy(), best)
     kind = "observed " if observed else "noise-free " if noise_free(problem) else "scored "
     kind = kind if is_noisy(problem) else ""
     name, group = f"{kind}front {about.name} seed {seed}", f"{kind}fronts {canvas.name} {about.tag} seed {seed}"
@@ -242,10 +242,25 @@ def _crop(frames: Spec, problem: ProblemInfo, values: Array, best: Array, pair: 
         _remark(frames, "Cropped near the reference")
 
 
+def _mind_the_infeasible(frames: Spec, values: Array, feasible: NDArray[np.bool_], best: Array) -> None:
+    """Says what the pale points are, and stops an axis where far ones would flatten the fronts."""
+    if not feasible.any():
+        _remark(frames, "No point is feasible")
+        return
+    fronts, cropped = np.vstack([values[feasible], best]), False
+    for name, own, every in zip("xyz", fronts.T, values.T) if values.shape[1] <= 3 else ():
+        low, high, span = own.min(), own.max(), np.ptp(own)
+        if 0 < 3 * span < np.ptp(np.append(own, every)):
+            limits = [low - span / 2, high + span / 2]
+            frames.get("scene", frames)[f"{name}axis"].setdefault("range", limits)
+            cropped = True
+    _remark(frames, "Pale: infeasible" + " (far ones cropped)" * cropped)
+
+
 def _remark(frames: Spec, text: str) -> None:
     """Writes in the top right corner, under what is there already."""
     notes = frames.setdefault("annotations", [])
-    corner = {"x": 1, "y": 1, "xref": "paper", "yref": "paper", "showarrow": False, "bgcolor": "white"}
+    corner = {"x": 1, "y": 1, "xref": "paper", "yref": "paper", "showarrow": False}
     shift = -14 * sum("xref" in note for note in notes)
     notes.append(corner | {"text": text, "yshift": shift, "font": {"size": 10, "color": MUTED}})
 
