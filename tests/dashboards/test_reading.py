@@ -90,6 +90,19 @@ def test_designs_are_linked_to_their_points_and_download_whole(browser, lab):
         assert read_csv(download.value.path()).drop(columns="design").to_dict() == expected.to_dict()
 
 
+def test_a_zoom_ends_when_the_axis_changes(browser, lab):
+    with visit(browser, f"{lab[1].as_uri()}#view=convergence") as page:
+        x, y = middle(page, ".plot .nsewdrag")
+        page.mouse.move(x, y)
+        page.mouse.down()
+        page.mouse.move(x + 60, y + 40, steps=3)
+        page.mouse.up()
+        page.wait_for_function("!document.querySelector('.plot').layout.xaxis.autorange")
+        click(page, "Rounds")
+        low, high = first_plot(page, "layout.xaxis.range")
+        assert low <= 0 and high >= 8
+
+
 @pytest.mark.parametrize("width", [1440, 390])
 def test_a_long_label_leaves_room_for_the_plots(browser, lab, width):
     with visit(browser, lab[1].as_uri()) as page:
