@@ -5,6 +5,7 @@ import importlib.util
 import pkgutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Self
 
@@ -193,7 +194,10 @@ class Part(BaseModel):
     def prepare(self) -> None:
         """Load what this part needs. Called before the clock starts."""
         for module in self.requires:
-            pkgutil.resolve_name(module)
+            _load(module)
+
+
+_load = cache(pkgutil.resolve_name)
 
 
 def _fresh(value: Any) -> Any:

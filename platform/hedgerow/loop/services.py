@@ -3,7 +3,7 @@
 import traceback
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 from hedgerow.contracts.context import Context, Item, Nomination, Result, Subject
@@ -33,7 +33,7 @@ class RoundServices:
     accounts: Accounts = field(default_factory=Accounts)
 
     def model(self, spec: Surrogate, subject: Subject, rows: Indices | None, name: str | None) -> Model:
-        warm_key = key = f"{subject} {digest([identity(spec), spec.raised_versions()])[:8]}"
+        warm_key = key = f"{subject} {_key_of(_Same(spec))}"
         if rows is not None:
             warm_key, key = f"{key} {self.path} {name}", f"{key} {name} {digest(rows.tolist())}"
         if key not in self.models:
@@ -100,6 +100,25 @@ class RoundServices:
     def remaining(self) -> int | None:
         self.accounts.read_budget = True
         return self.budget_left
+
+
+@dataclass(frozen=True, eq=False)
+class _Same:
+    """Equal only for the very same part, whose options need not be hashable."""
+
+    spec: Surrogate
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Same) and other.spec is self.spec
+
+    def __hash__(self) -> int:
+        return id(self.spec)
+
+
+@lru_cache(maxsize=64)
+def _key_of(same: _Same) -> str:
+    """Remembered, since it takes a thirtieth of a quick round."""
+    return digest([identity(same.spec), same.spec.raised_versions()])[:8]
 
 
 def _mapped(function: Callable[[Item], Result], item: Item, seed: int, position: int) -> Result:
