@@ -170,10 +170,10 @@ class Space(BaseModel):
             space._own_domain = _domain(variables, self._parsed[0])
         return space
 
-    @property
+    @cached_property
     def domain(self) -> Domain:
         """Where points may lie, in the unit cube."""
-        return self._own_domain or self._whole_domain
+        return self._own_domain or _domain(self.variables, self._parsed[0])
 
     @property
     def bounds(self) -> Array:
@@ -251,10 +251,6 @@ class Space(BaseModel):
     @cached_property
     def _parsed(self) -> tuple[list[Constraint], list[Constraint]]:
         return _parsed(self.constraints, self.variables, self.objectives)
-
-    @cached_property
-    def _whole_domain(self) -> Domain:
-        return _domain(self.variables, self._parsed[0])
 
     # Pydantic takes what is cached for fields: it would compare it, list it, and copy it beside changed fields.
 

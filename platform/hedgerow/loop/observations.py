@@ -27,6 +27,8 @@ class Observations:
     @cached_property
     def violations(self) -> Array:
         """n × K."""
+        if not self.space.n_constraints:
+            return self.outcomes
         return self.space.violations(self.minimized * self.space.signs, self.outcomes)
 
     @cached_property
