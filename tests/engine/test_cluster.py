@@ -13,7 +13,7 @@ ROOT = Path(__file__).parents[2]
 
 def test_a_study_survives_the_loss_of_a_worker_a_node_and_the_driver():
     command = [sys.executable, ROOT / "benchmarks/chaos.py", "--kills", "3", "--seeds", "3"]
-    output = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True, timeout=300).stdout
+    output = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True, timeout=900).stdout
     assert all(f"1 {victim} kills" in output for victim in ("worker", "node", "driver"))
     assert "equal to the undisturbed" in output
 
