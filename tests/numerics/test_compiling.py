@@ -41,7 +41,7 @@ def run(tmp_path):
     def run(step=1, sign="+", comment="", **variables):
         (tmp_path / "helper.py").write_text(comment + HELPER.format(step=step, sign=sign))
         homes = {"HOME": str(tmp_path / "home"), "XDG_CACHE_HOME": str(tmp_path / "home"), "NUMBA_CACHE_DIR": ""}
-        environment = os.environ | homes | {"TMPDIR": str(tmp_path)} | variables
+        environment = os.environ | homes | {"TMPDIR": str(tmp_path), "HEDGEROW_ANNOUNCED_COMPILING": ""} | variables
         command = [sys.executable, "-B", "-c", REPORT]
         done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, check=True)
         return done.stdout.strip(), done.stderr.count("compiling")

@@ -14,7 +14,6 @@ import tempfile
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -28,6 +27,7 @@ from numba.core.compiler import CompileResult
 from numba.extending import _Intrinsic, is_jitted
 from numba.misc.appdirs import user_cache_dir
 
+_ANNOUNCED = "HEDGEROW_ANNOUNCED_COMPILING"
 _TOOLS = sys.version, numba.__version__, llvmlite.__version__, np.__version__
 _SETTINGS = "OPT", "BOUNDSCHECK", "LOOP_VECTORIZE", "SLP_VECTORIZE"  # those of numba's that change the machine code
 
@@ -96,9 +96,11 @@ def _folders(source: Path) -> Iterator[Path]:
             yield private
 
 
-@cache
 def _announce() -> None:
-    print("Hedgerow is compiling its numerical code for this processor. Later runs reuse it.", file=sys.stderr)
+    """Once for this process and those that it starts, such as Ray's workers."""
+    if not os.environ.get(_ANNOUNCED):
+        os.environ[_ANNOUNCED] = "1"
+        print("Hedgerow is compiling its numerical code for this processor. Later runs reuse it.", file=sys.stderr)
 
 
 def _describe(value: Any, callers: tuple[Any, ...]) -> Any:
