@@ -129,3 +129,16 @@ def test_a_repeat_is_counted_and_replaced_unless_there_is_noise(tmp_path, simula
     assert len(simulators.calls()) == 9  # the study's noise needs no further call
     assert len(np.unique(matrix(added.evaluations.y), axis=0)) == 12
     assert content(added) == content(hedgerow.load(tmp_path / "added"))
+
+
+def test_a_penalty_sets_no_scale_and_no_reference_point():
+    x = np.random.default_rng(0).random((20, 2))
+    y, seen = np.where(x[:, :1] > 0.7, 1e10, x), []
+    optimizer = hedgerow.Optimizer(
+        {"a": [0, 1], "b": [0, 1]}, {"f": "min", "g": "min"}, lambda c: seen.append(c) or x[:1] / 2
+    )
+    optimizer.tell(x, y)
+    optimizer.ask()
+    assert np.array_equal(seen[0].y, y)
+    assert np.array_equal(seen[0].ordinary_y, x[x[:, 0] <= 0.7])
+    assert (seen[0].reference_or_inferred() < 1.2).all()

@@ -29,6 +29,7 @@ CURVES = METRICS | {
     "shortfall": Metric("Shortfall so far", "Mean distance below the ceiling"),
     "best_value": Metric("Best value", "Best value (objective units)"),
 }
+_CEILING_DECADES = 2  # below the lowest curve
 _BAND = ["center", "low", "high"]
 
 
@@ -52,7 +53,10 @@ def convergence(
     x_axis, _ = scaled_axis(AXES[x].format(time_unit(about.problem)), x_values[x_values > 0], log=x == "cpu_seconds")
     data, shown = _lines(frame, x, about.selection, floor)
     if metric in ("hypervolume", "log_hv_gap") and x in ("evaluations", "round"):
-        data += _ceiling(analysis.ceiling_curves(about.selection, metric, average), x, metric == "hypervolume")
+        ceiling = analysis.ceiling_curves(about.selection, metric, average)
+        if metric == "log_hv_gap" and len(frame):  # a front of few points closes its gap, which would flatten the rest
+            ceiling = ceiling[ceiling["center"] >= frame["center"].min() - _CEILING_DECADES]
+        data += _ceiling(ceiling, x, metric == "hypervolume")
     kind = f"convergence {average} {metric} against {x}"  # a page keeps the zoom of a figure as long as its name stays
     frames, group = layout(x_axis, y_axis), f"{kind} {about.tag}"
     return Figure(f"{kind} {about.name}", about.problem.label, data, frames, legend=shown, group=group)

@@ -35,6 +35,7 @@ class Services(Protocol):
     def model(self, spec: Surrogate, subject: Subject, rows: Indices | None, name: str | None) -> Model: ...
     def map(self, function: Callable[[Item], Result], items: list[Item], seed: int) -> list[Result]: ...
     def consult(self, members: Sequence[Strategy], contexts: Sequence["Context"]) -> list[Nomination]: ...
+    def ordinary_rows(self, x: Array, y: Array) -> NDArray[np.bool_]: ...
     def fallback(self, reason: str) -> None: ...
     def remaining(self) -> int | None: ...
 
@@ -72,6 +73,11 @@ class Context:
     def feasible(self) -> NDArray[np.bool_]:
         """Which of the n observations meet the constraints."""
         return self.violations.max(axis=1, initial=0) <= 0
+
+    @cached_property
+    def ordinary_y(self) -> Array:
+        """The rows of `y` without a penalty, such as a simulator's 1e10 for "invalid". Take scales from these."""
+        return self.y[self.services.ordinary_rows(self.x, self.y)]
 
     @property
     def remaining(self) -> int | None:
@@ -138,7 +144,7 @@ class Context:
 
     def reference_or_inferred(self) -> Array:
         """The problem's reference point or, without one, the worst observed values moved out by 10% of their range."""
-        return inferred_reference(self.y) if self.reference is None else self.reference
+        return inferred_reference(self.ordinary_y) if self.reference is None else self.reference
 
 
 def inferred_reference(values: Array) -> Array:

@@ -41,7 +41,7 @@ def fit_model(
     y = np.where(np.isfinite(y), y, np.nan)
     order = np.lexsort(np.hstack([x, y]).T[::-1])  # so that the order of telling cannot matter, to the last bit
     x, y, chosen, categories = x[order], y[order], chosen[order], _categories(x, domain)
-    penalised = np.column_stack([penalties(x, values, categories) for values in y.T])
+    penalised = penalised_values(x, y, domain)
     penalised &= (chosen[:, None] & ~penalised & ~np.isnan(y)).any(axis=0)  # unless nothing else is left
     for _ in range(penalised[chosen].sum()):
         fallback(PENALTY)
@@ -78,6 +78,12 @@ def fit_model(
     held = chosen & known.any(axis=1)
     fit_plain = partial(_fit_alone, fit, x[held | avoided], filled[held | avoided], int(rng.integers(2**63)))
     return Joined(x[held], filled[held], members, places, fit_plain), new_warm
+
+
+def penalised_values(x: Array, y: Array, domain: Domain) -> NDArray[np.bool_]:
+    """Which of n × M values stand for "invalid"."""
+    categories = _categories(x, domain)
+    return np.column_stack([penalties(x, values, categories) for values in y.T])
 
 
 def _categories(x: Array, domain: Domain) -> Categories:

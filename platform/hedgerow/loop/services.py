@@ -6,6 +6,9 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from hedgerow.contracts.context import Context, Item, Nomination, Result, Subject
 from hedgerow.contracts.strategy import ModelBased, Strategy
 from hedgerow.contracts.streams import stream
@@ -13,10 +16,10 @@ from hedgerow.contracts.surrogate import Model, Surrogate
 from hedgerow.loop.checking import checked_proposal
 from hedgerow.loop.clocks import cpu_clock
 from hedgerow.loop.isolation import seeded
-from hedgerow.loop.modelling import fit_model
+from hedgerow.loop.modelling import fit_model, penalised_values
 from hedgerow.loop.observations import Observations
 from hedgerow.loop.workers import Accounts, Workers
-from hedgerow.numerics.arrays import Indices
+from hedgerow.numerics.arrays import Array, Indices
 from hedgerow.plugins.identity import digest, identity
 
 
@@ -49,6 +52,11 @@ class RoundServices:
                 self.warm[warm_key] = warm
             self.accounts.fit_seconds += cpu_clock() - start
         return self.models[key]
+
+    def ordinary_rows(self, x: Array, y: Array) -> NDArray[np.bool_]:
+        """Those without a penalty, unless fewer than two would be left."""
+        ordinary = ~penalised_values(x, y, self.observations.space.domain).any(axis=1)
+        return ordinary | (ordinary.sum() < 2)
 
     def objective_model(self) -> Model | None:
         """The first that this round fitted."""

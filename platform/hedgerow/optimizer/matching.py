@@ -81,6 +81,8 @@ def changes(x: Array, values: Array, known_x: Array, known_values: Array, is_tab
     A row completes an observation at its point that lacks values and agrees on the rest. A table may also be a sheet
     that has been told before. Each of its rows then counts once, and one whose values were edited is a correction.
     """
+    if not is_table and not np.isnan(known_values).any():  # there is nothing to complete
+        return Changes(list(range(len(x))), {})
     if is_table:  # a spreadsheet may have saved fewer digits since
         found = _compare(x, values, _with_digits_of(x, known_x), _with_digits_of(values, known_values), True)
         if found[1]:

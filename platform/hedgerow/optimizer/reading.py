@@ -1,6 +1,7 @@
 """Whatever a user passes as points or results, as tables with known columns."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from os import PathLike
 from typing import Any
@@ -10,6 +11,7 @@ import pandas as pd
 
 from hedgerow.domain.records import Records, native_rows, read_records, read_table
 from hedgerow.domain.space import Space
+from hedgerow.domain.variables import Interval
 from hedgerow.errors import InputError
 from hedgerow.numerics.arrays import Array
 
@@ -30,6 +32,8 @@ def read_told(x: Any, y: Any, space: Space) -> Told:
         table = _as_frame(x, list(space.variables), "variable") if isinstance(x, Mapping) else x
         records, waiting, others = read_records(table, space)
         return Told(records, _extras(others), waiting & (not isinstance(x, Mapping)), not isinstance(x, Mapping))
+    if records := _plain_numbers(x, y, space):
+        return Told(records, [{} for _ in records.x], np.zeros(len(records), dtype=bool), is_table=False)
     points = _as_frame(x, list(space.variables), "variable")
     results = _as_frame(_aligned(y, x), [*space.objectives, *space.outcomes], "objective", len(points))
     if len(results) != len(points):
@@ -40,6 +44,32 @@ def read_told(x: Any, y: Any, space: Space) -> Told:
     )
     records, _, others = read_records(pd.concat([points, results.set_axis(points.index)], axis=1), space)
     return Told(records, _extras(others), np.zeros(len(records), dtype=bool), is_table=False)
+
+
+def _plain_numbers(x: Any, y: Any, space: Space) -> Records | None:
+    """The usual call of a loop holds nothing but numbers in the expected places, and is spared the sheet's reader."""
+    if not all(isinstance(variable, Interval) for variable in space.variables.values()):
+        return None
+    is_as_asked = isinstance(x, pd.DataFrame) and list(x.columns) == list(space.variables)
+    points = _matrix(x.to_numpy() if is_as_asked else x, list(space.variables))
+    values = _matrix(y, [*space.objectives, *space.outcomes])
+    if points is None or values is None or len(points) != len(values) or not np.isfinite(points).all():
+        return None
+    return Records.of(points, values, space)
+
+
+def _matrix(data: Any, names: list[str]) -> Array | None:
+    """n × len(names), from an array, or a list of plain sequences or of dicts with just these keys."""
+    if type(data) is list:
+        data = [
+            [row[name] for name in names] if type(row) is dict and row.keys() == set(names) else row for row in data
+        ]
+        if not all(type(row) in (list, tuple, np.ndarray) for row in data):
+            return None
+        with suppress(ValueError):  # rows of unlike lengths get their error from the reader
+            data = np.array(data)
+    fits = isinstance(data, np.ndarray) and data.dtype.kind in "fi" and data.shape[1:] == (len(names),)
+    return data.astype(float) if fits else None
 
 
 def read_points(x: Any, space: Space) -> Array:

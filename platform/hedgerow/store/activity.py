@@ -9,7 +9,7 @@ from typing import NamedTuple
 from pyarrow import fs
 
 from hedgerow.store.files import LOCK, Files
-from hedgerow.store.lock import _HEARTBEAT, RENEWAL_SECONDS
+from hedgerow.store.lock import HEARTBEAT, RENEWAL_SECONDS
 
 _LINUX_LOCKS = Path("/proc/locks")
 
@@ -24,7 +24,7 @@ def activity(store: str | os.PathLike[str]) -> Activity:
     files = Files(store)
     log = files.system.get_file_info(fs.FileSelector(f"{files.root}/log", allow_not_found=True))
     last = max((file.mtime.timestamp() for file in log if file.extension == "parquet"), default=None)
-    lock, heartbeat = files.system.get_file_info([f"{files.root}/{name}" for name in (LOCK, _HEARTBEAT)])
+    lock, heartbeat = files.system.get_file_info([f"{files.root}/{name}" for name in (LOCK, HEARTBEAT)])
     if lock.size:  # a lease, whose writer keeps changing the heartbeat
         renewed = max(file.mtime.timestamp() for file in (lock, heartbeat) if file.is_file)
         return Activity(time.time() - renewed < 4 * RENEWAL_SECONDS, last)

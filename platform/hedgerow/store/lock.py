@@ -14,7 +14,7 @@ import filelock
 from hedgerow.errors import StoreError
 from hedgerow.store.files import DRAFTS, LOCK, Files
 
-_HEARTBEAT = ".heartbeat"
+HEARTBEAT = ".heartbeat"
 RENEWAL_SECONDS = 3.0  # a lease lapses after four missed renewals
 OUTAGE_SECONDS = 1800.0  # how long a writer waits for an object store that does not answer
 _NO_LOCKS = (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP)  # as on some clusters' shared disks
@@ -61,10 +61,10 @@ def _lease(files: Files) -> Iterator[None]:
 
 
 def _wait_until_lapsed(files: Files) -> None:
-    writer, beat = files.read(LOCK), files.read(_HEARTBEAT)
+    writer, beat = files.read(LOCK), files.read(HEARTBEAT)
     for _ in range(16 if writer else 0):
         time.sleep(RENEWAL_SECONDS / 4)
-        if files.read(LOCK) not in (writer, None) or files.read(_HEARTBEAT) not in (beat, None):
+        if files.read(LOCK) not in (writer, None) or files.read(HEARTBEAT) not in (beat, None):
             raise _refusal(files)
 
 
@@ -76,7 +76,7 @@ def _renewing(files: Files, owner: bytes) -> Iterator[None]:
     def renew() -> None:
         while not stopped.wait(RENEWAL_SECONDS):
             with suppress(StoreError):
-                files.write(_HEARTBEAT, secrets.token_bytes(16))
+                files.write(HEARTBEAT, secrets.token_bytes(16))
 
     renewer = threading.Thread(target=renew, daemon=True)
     with files.leased(owner, patience_seconds=0):
@@ -87,5 +87,5 @@ def _renewing(files: Files, owner: bytes) -> Iterator[None]:
             stopped.set()
             renewer.join()
             with suppress(StoreError):
-                files.delete(_HEARTBEAT)
+                files.delete(HEARTBEAT)
                 files.delete(LOCK)

@@ -31,7 +31,7 @@ class QHvkg(OnBoxes):
         reference = context.reference_or_inferred()
         if not (context.y < reference).all(axis=1).any():  # the value would be zero almost everywhere
             context.fallback("no observation beats the reference point: moved it beyond them")
-            reference = np.maximum(reference, inferred_reference(context.y))
+            reference = np.maximum(reference, inferred_reference(context.ordinary_y))
         kind = knowledge.Hvkg if base.stands_for_gp(model) else knowledge.qHypervolumeKnowledgeGradient
         return kind(model, torch.tensor(-reference), self.fantasies, self.pareto_points)
 

@@ -49,7 +49,7 @@ class MoboOsd(ModelBased):
         from hedgerow_strategies.osd.subproblem import nearest_observations
         from hedgerow_strategies.shared.selection import diverse_batch
 
-        unit = observed_range(context.y)
+        unit = observed_range(context.ordinary_y)
         model = Scaled(context.surrogate(self.surrogate), context.y.min(axis=0), unit)
         anchors = riesz_weights(self.directions, context.n_objectives)
         starts = context.domain.sample(self.directions * self.starts, context.rng).reshape(

@@ -1,5 +1,6 @@
 """A Gaussian process for one objective, with an RBF or Matérn kernel, at given hyperparameters."""
 
+from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass, replace
 from typing import Self
@@ -68,27 +69,29 @@ class GaussianProcess:
     def mean(self, points: Array) -> Array:
         """μ at p × d points."""
         out = np.empty((2, len(points), 1))
-        self.predict_into(packed(points), out, 0, deviation=False)
+        self.predictor()(packed(points), out, 0, False)
         return out[0, :, 0]
 
     def predict(self, points: Array) -> tuple[Array, Array]:
         """μ and σ, each of length p."""
         out = np.empty((2, len(points), 1))
-        self.predict_into(packed(points), out, 0)
+        self.predictor()(packed(points), out, 0, True)
         return out[0, :, 0], out[1, :, 0]
 
-    def predict_into(self, points: Array, out: Array, column: int, deviation: bool = True) -> None:
-        """Write μ and, if asked, σ at packed points into a column of `out` (2 × p × M)."""
-        if not len(self.kernel.categories.columns):
-            self._predictor = self._predictor or prediction.Predictor(self.kernel, self.posterior)
-            return self._predictor(points, out, column, deviation)
+    def predictor(self) -> Callable[[Array, Array, int, bool], None]:
+        """It writes μ and, if asked, σ at packed points into a column of `out` (2 × p × M)."""
+        if len(self.kernel.categories.columns):
+            return self._predict_in_pieces
+        self._predictor = self._predictor or prediction.Predictor(self.kernel, self.posterior)
+        return self._predictor
+
+    def _predict_in_pieces(self, points: Array, out: Array, column: int, deviation: bool) -> None:
         size = _MOST_CORRELATIONS // len(self.kernel.basis)
         for first in range(0, len(points), size):
             correlations = self.kernel.values(points[first : first + size])
             out[0, first : first + size, column] = self.posterior.mean(correlations)
             if deviation:
                 out[1, first : first + size, column] = self.posterior.deviation(self.posterior.whiten(correlations))
-        return None
 
     def mean_gradient(self, points: Array) -> tuple[Array, Array]:
         """μ (p) and ∇μ (p × d)."""

@@ -22,6 +22,7 @@ from hedgerow.numerics.gp.posterior import LEAST_SQUARES, factorize, whitener_of
 BLOCKS = 5
 LEAST_NUGGET = 1e-11
 _MARGIN = 1e-5  # keeps x off 0 and 1, where the warp's slope may be infinite
+_FURTHEST = 60.0  # in u: far enough to be uncorrelated, and near enough for the kernel's exponentials
 _APART = 40.0  # between neighbouring choices, in u
 
 
@@ -54,10 +55,14 @@ class WarpedInputs:
 
     def __init__(self, warps: Warps, points: Array) -> None:
         self._warps, columns = warps, warps.categories.columns
-        self.x = packed(_MARGIN + (1 - 2 * _MARGIN) * points.T.clip(0, 1))
+        inside = points.T.clip(0, 1)
+        self.x = packed(_MARGIN + (1 - 2 * _MARGIN) * inside)
         self.rest = -np.expm1(warps.a * np.log(self.x))  # 1 − x^a
         self.tail = np.exp(warps.b * np.log(self.rest)) / warps.lengthscales  # (1 − x^a)^b / ℓ
         self.u = 1 / warps.lengthscales - self.tail
+        # Earlier data may lie outside the cube, where u goes on in a straight line.
+        if (beyond := points.T - inside).any():
+            self.u += (beyond / warps.lengthscales).clip(-_FURTHEST, _FURTHEST)
         if len(columns):
             self.u[:, columns], self.tail[:, columns] = _APART * warps.categories.coded(points).T[columns], 0
         self.grown = product_kernel.with_growths(self.u)

@@ -67,7 +67,7 @@ def _one_model(models: list[Model]) -> Any:
 
 def _standardized(model: Model, context: Context) -> tuple[Model, Context] | None:
     """Both in the units in which the observations have mean 0 and deviation 1, if the model can be."""
-    origin, unit = context.y.mean(axis=0), output_scale(context.y)
+    origin, unit = context.ordinary_y.mean(axis=0), output_scale(context.ordinary_y)
     if (standard := rescaled(model, origin, unit)) is None:
         return None
     reference = None if context.reference is None else (context.reference - origin) / unit

@@ -1,6 +1,8 @@
 """The default surrogate: one exact Gaussian process per objective, on NumPy and LAPACK."""
 
 import math
+from collections.abc import Callable
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -31,9 +33,14 @@ class GpModel(Model):
 
     def predict(self, points: Array) -> tuple[Array, Array]:
         points, out = packed(points), np.empty((2, len(points), len(self.processes)))
-        for m, process in enumerate(self.processes):
-            process.predict_into(points, out, m)
+        for m, predict in enumerate(self._predictors):
+            predict(points, out, m, True)
         return out[0], out[1]
+
+    @cached_property
+    def _predictors(self) -> list[Callable[[Array, Array, int, bool], None]]:
+        """Looked up once, since a search predicts thousands of times."""
+        return [process.predictor() for process in self.processes]
 
     def mean_gradient(self, points: Array) -> tuple[Array, Array]:
         mean, gradient = zip(*[process.mean_gradient(points) for process in self.processes])
