@@ -28,7 +28,7 @@ from scipy.stats import qmc
 
 from hedgerow import Gp, Space, Strategy
 from hedgerow.loop.isolation import one_thread
-from hedgerow.loop.proposing import propose
+from hedgerow.loop.proposing.round import propose
 from hedgerow.parts.botorch.conversion import as_botorch
 from hedgerow_strategies.botorch.fused import entropy, improvement, optima
 

@@ -7,7 +7,7 @@ from pymoo.problems import get_problem
 
 from hedgerow import Model, Proposal, Space, Strategy
 from hedgerow.loop.isolation import one_thread
-from hedgerow.loop.proposing import propose
+from hedgerow.loop.proposing.round import propose
 from hedgerow.plugins import registry
 
 # Ax is too slow to join every test, and `imported` proposes nothing.

@@ -8,7 +8,8 @@ from support import QUICK_SEARCH, SMALL, WORKSHOP, content, function, log_rows, 
 
 import hedgerow
 from hedgerow.cli.main import main
-from hedgerow.loop import outages, provenance
+from hedgerow.loop import provenance
+from hedgerow.loop.evaluating import outages
 from hedgerow.store.store import Store
 from hedgerow_strategies.qhax import QhaxUcb
 

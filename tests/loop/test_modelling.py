@@ -10,8 +10,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 import hedgerow
 from hedgerow import Domain, Space, Surrogate
 from hedgerow.loop.isolation import one_thread
-from hedgerow.loop.modelling import PENALTY, fit_model
-from hedgerow.loop.penalties import penalties
+from hedgerow.loop.modelling.fitting import PENALTY, fit_model
+from hedgerow.loop.modelling.penalties import penalties
 from hedgerow.numerics.gp.categories import Categories
 
 OURS = ["gp", "warped-gp"]

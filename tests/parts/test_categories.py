@@ -9,7 +9,7 @@ from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF, ConstantKernel, Matern
 
 from hedgerow import Optimizer, Space, Surrogate, numerics
-from hedgerow.loop.modelling import fit_model
+from hedgerow.loop.modelling.fitting import fit_model
 from hedgerow.numerics.gp.categories import Categories
 from hedgerow.numerics.gp.warps import Warps, negative_log_likelihood
 from hedgerow.parts.botorch.conversion import as_botorch

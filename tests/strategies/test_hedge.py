@@ -4,7 +4,7 @@ import pytest
 from support import PORTFOLIO, QUICK_SEARCH, content, log_rows, matrix, run
 
 import hedgerow
-from hedgerow.loop.proposing import propose
+from hedgerow.loop.proposing.round import propose
 from hedgerow.store.store import Store
 
 SPACE = hedgerow.Space.box([0, 0], [1, 1], 2)

@@ -11,7 +11,7 @@ from scipy.spatial.distance import pdist
 
 from hedgerow import Setting, Space, Strategy
 from hedgerow.contracts.strategy import why_declined
-from hedgerow.loop.checking import OBSERVED_AGAIN, REPEATED
+from hedgerow.loop.proposing.checking import OBSERVED_AGAIN, REPEATED
 
 # These need no help from the loop.
 NATIVE = ["auto", "qhax-ucb", "qhax-ei", "ehvi", "ei", "mo-hedge", "random", "sobol", "qlognehvi", "qlognparego"]

@@ -11,9 +11,9 @@ import numpy as np
 from hedgerow.contracts.problem import Problem
 from hedgerow.contracts.strategy import Setting, Strategy, why_declined
 from hedgerow.domain.space import Space
-from hedgerow.loop.checking import REPEATED
-from hedgerow.loop.measuring import measure, with_outcomes
-from hedgerow.loop.proposing import propose
+from hedgerow.loop.evaluating.measuring import measure, with_outcomes
+from hedgerow.loop.proposing.checking import REPEATED
+from hedgerow.loop.proposing.round import propose
 from hedgerow.numerics.arrays import Array
 
 _VARIABLES, _POINTS = 2, 10

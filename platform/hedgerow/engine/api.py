@@ -15,10 +15,10 @@ from hedgerow.engine.executor import Executor
 from hedgerow.engine.progress import Progress
 from hedgerow.engine.scope import Scope
 from hedgerow.errors import InputError, suggest
-from hedgerow.loop.calls import Calls, deserves_more_time
+from hedgerow.loop.evaluating.calls import Calls, deserves_more_time
 from hedgerow.loop.workers import Parallelism
 from hedgerow.store.calls import StoredCalls
-from hedgerow.store.manifest import Cell
+from hedgerow.store.manifest import PlannedRun
 from hedgerow.store.results import Results, opened
 from hedgerow.store.store import Store
 from hedgerow.study.format1 import carry_over
@@ -43,7 +43,7 @@ class Compute:
         if self.workers is not None and not 0 <= self.workers <= MAX_WORKERS:
             raise InputError(f"`workers` is from 0 to {MAX_WORKERS}, not {self.workers}")
 
-    def check(self, study: Study, cells: Sequence[Cell]) -> None:
+    def check(self, study: Study, cells: Sequence[PlannedRun]) -> None:
         for problem, strategy in {(cell.problem.label, cell.strategy.label) for cell in cells}:
             timeout = study.strategies[strategy].keys.timeout or study.problems[problem].problem.evaluation_timeout()
             if timeout and self.workers == 0:
@@ -130,7 +130,7 @@ def execute(study: Study, place: str | PathLike[str] | None, scope: Scope, compu
         return Outcome(opened(store, store.write_tables()), [cell.run_id for cell in cells], list(stored))
 
 
-def _deserves_more_time(cell: Cell, study: Study, calls: StoredCalls) -> bool:
+def _deserves_more_time(cell: PlannedRun, study: Study, calls: StoredCalls) -> bool:
     """Whether an evaluation of this run timed out under a shorter limit than today's."""
     timeout = study.problems[cell.problem.label].problem.evaluation_timeout()
     return any(deserves_more_time(row, timeout) for row in calls.by_run.get(cell.run_id, ()))

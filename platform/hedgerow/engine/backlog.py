@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from hedgerow.engine.resources import ONE_CORE, Bundle
 from hedgerow.engine.task import Update
-from hedgerow.store.manifest import Cell
+from hedgerow.store.manifest import PlannedRun
 
 NODE_START_SECONDS = 60.0  # a new core is worth asking for when this much work waits for it
 _MOST_RUNS_IN_A_TASK = 256
@@ -18,12 +18,12 @@ _MOST_RUNS_IN_A_TASK = 256
 class Group:
     """Runs that differ only in their seed, and so cost about the same."""
 
-    example: Cell
+    example: PlannedRun
     bundle: Bundle
     timeout: float | None
     members: int  # that run on actors
     call_bundle: Bundle = ONE_CORE  # of each evaluation of an expensive problem
-    waiting: deque[Cell] = field(default_factory=deque)
+    waiting: deque[PlannedRun] = field(default_factory=deque)
     running_tasks: int = 0
     evaluations_left: int = 0  # in waiting and running runs
     finished_runs: int = 0
@@ -86,7 +86,9 @@ class Backlog:
             if group.waiting and group.bundle in self._queues and group.call_bundle in callable_here:
                 heapq.heappush(self._queues[group.bundle], (group.rank(), place))
 
-    def take(self, has_room: Callable[[Bundle], bool], seconds: float, cores: float) -> tuple[Group, list[Cell]] | None:
+    def take(
+        self, has_room: Callable[[Bundle], bool], seconds: float, cores: float
+    ) -> tuple[Group, list[PlannedRun]] | None:
         """Runs for a task of about so many seconds, from the first group that there is room for."""
         if not (queues := [queue for bundle, queue in self._queues.items() if queue and has_room(bundle)]):
             return None
@@ -102,13 +104,13 @@ class Backlog:
             heapq.heappush(queue, (group.rank(), place))
         return group, cells
 
-    def put_back(self, group: Group, cell: Cell) -> None:
+    def put_back(self, group: Group, cell: PlannedRun) -> None:
         """A run whose process was lost. It goes first, and alone, in case it was the cause."""
         self._suspects.add(cell.run_id)
         group.waiting.appendleft(cell)
         self.waiting_runs += 1
 
-    def give_up(self, group: Group) -> list[Cell]:
+    def give_up(self, group: Group) -> list[PlannedRun]:
         cells = list(group.waiting)
         group.waiting.clear()
         group.evaluations_left = 0
@@ -147,7 +149,7 @@ class Backlog:
         full = min(int(seconds / group.seconds_per_run), _MOST_RUNS_IN_A_TASK)
         return min(full, max(math.ceil(self.waiting_runs / cores), round(full / 4)))
 
-    def _may_share(self, cell: Cell) -> bool:
+    def _may_share(self, cell: PlannedRun) -> bool:
         return cell.run_id not in self._suspects
 
 

@@ -14,7 +14,7 @@ from hedgerow.engine.progress import Progress
 from hedgerow.engine.resources import Bundle, Capacity
 from hedgerow.engine.task import Task, Update, pack, unpack, unpack_rows
 from hedgerow.loop.rows import last_attempt, latest
-from hedgerow.store.manifest import Cell
+from hedgerow.store.manifest import PlannedRun
 from hedgerow.store.replay import by_run
 from hedgerow.store.store import Store
 from hedgerow.study.study import Study
@@ -33,7 +33,7 @@ class Submitted:
     """What is known of a task that has not ended."""
 
     group: Group
-    unfinished: dict[str, Cell]  # by run id
+    unfinished: dict[str, PlannedRun]  # by run id
     load: Bundle
     began: float | None  # when its first update came, or for a task of several runs when it was submitted
     received: list[bytes] = field(default_factory=list)  # packed rows, in case it is lost
@@ -53,7 +53,7 @@ class Coordinator:
         self.writing_seconds = 0.0
         self.last_busy = self._now()
 
-    def complete(self, cells: Sequence[Cell], stored: Mapping[str, int]) -> None:
+    def complete(self, cells: Sequence[PlannedRun], stored: Mapping[str, int]) -> None:
         """Bring these runs to an end. `stored` counts the evaluations that each has already."""
         for run_id, rows in self.store.pasts(cells):
             self.pasts[run_id].append(pack(rows))
@@ -73,7 +73,7 @@ class Coordinator:
                 for task in self.submitted:
                     self.executor.cancel(task)
 
-    def _grouped(self, cells: Sequence[Cell], stored: Mapping[str, int]) -> list[Group]:
+    def _grouped(self, cells: Sequence[PlannedRun], stored: Mapping[str, int]) -> list[Group]:
         groups: dict[tuple[str, str, int, str], Group] = {}
         for cell in cells:
             if (key := (cell.problem.label, cell.strategy.label, cell.batch_size, cell.schedule)) not in groups:
@@ -213,7 +213,7 @@ class Coordinator:
             else:
                 self.backlog.put_back(submitted.group, cell)
 
-    def _fail(self, cell: Cell, error: str) -> None:
+    def _fail(self, cell: PlannedRun, error: str) -> None:
         epoch, attempt = last_attempt(latest(unpack_rows(self.pasts.pop(cell.run_id, [])))[cell.run_id])
         row = {"run_id": cell.run_id, "epoch": epoch, "kind": "failure", "position": attempt + 1, "error": error}
         self.unwritten.append(unpack(pack([row])))

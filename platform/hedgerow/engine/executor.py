@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from hedgerow.engine.resources import ONE_CORE, Bundle
 from hedgerow.engine.task import Task, Update, perform
-from hedgerow.loop.calls import Calls
+from hedgerow.loop.evaluating.calls import Calls
 from hedgerow.loop.workers import Workers
 
 

@@ -10,13 +10,13 @@ import psutil
 
 from hedgerow.contracts.streams import stream
 from hedgerow.loop.clocks import cpu_clock
+from hedgerow.loop.evaluating.measuring import measure, with_outcomes
 from hedgerow.loop.isolation import one_thread
 from hedgerow.loop.job import Job
-from hedgerow.loop.measuring import measure, with_outcomes
 from hedgerow.loop.schedules import SCHEDULES
 from hedgerow.loop.state import State
 from hedgerow.loop.workers import Workers
-from hedgerow.store.manifest import Cell
+from hedgerow.store.manifest import PlannedRun
 from hedgerow.study.study import Study
 
 _TYPICAL = 0.6  # a round's cost grows faster than the data, so the mean round comes after the middle one
@@ -34,15 +34,15 @@ class Estimate:
     lacks_evaluations: bool = False  # an expensive function's own time is unknown
 
 
-def estimate(study: Study, cells: Sequence[Cell], done: dict[str, float], seconds: float) -> dict[str, Estimate]:
+def estimate(study: Study, cells: Sequence[PlannedRun], done: dict[str, float], seconds: float) -> dict[str, Estimate]:
     """By strategy. `done` holds the CPU seconds of finished runs. Each strategy is timed once, and then on further
     problems and batch sizes until `seconds` have passed; the rest take the mean cost per round of the nearest."""
-    groups: dict[str, dict[tuple[str, int], list[Cell]]] = defaultdict(lambda: defaultdict(list))
+    groups: dict[str, dict[tuple[str, int], list[PlannedRun]]] = defaultdict(lambda: defaultdict(list))
     for cell in cells:
         groups[cell.strategy.label][cell.problem.label, _step(cell)].append(cell)
     estimates = {label: Estimate() for label in groups}
     per_round: dict[str, dict[tuple[str, int], float]] = {label: {} for label in groups}
-    unknown: list[tuple[int, Cell]] = []
+    unknown: list[tuple[int, PlannedRun]] = []
     for label, own in groups.items():
         for key, group in own.items():
             if known := [done[cell.run_id] for cell in group if cell.run_id in done]:
@@ -72,11 +72,11 @@ def estimate(study: Study, cells: Sequence[Cell], done: dict[str, float], second
     return estimates
 
 
-def _step(cell: Cell) -> int:
+def _step(cell: PlannedRun) -> int:
     return SCHEDULES[cell.schedule](cell.batch_size).step
 
 
-def _rounds(cell: Cell) -> int:
+def _rounds(cell: PlannedRun) -> int:
     return max(-((cell.problem.initial - cell.problem.budget) // _step(cell)), 1)
 
 

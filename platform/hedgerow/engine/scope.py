@@ -9,7 +9,7 @@ from pydantic import TypeAdapter
 from hedgerow.contracts.part import brief
 from hedgerow.errors import InputError
 from hedgerow.plugins.registry import normal_name
-from hedgerow.store.manifest import Cell, Manifest
+from hedgerow.store.manifest import Manifest, PlannedRun
 from hedgerow.study.document import Document
 from hedgerow.study.entries import find_label
 from hedgerow.study.form import BatchSizes, Seeds
@@ -26,7 +26,7 @@ class Scope:
     strategies: str | Sequence[str] | None = None
     shard: tuple[int, int] | None = None  # (I, N), with I from 1 to N
 
-    def apply(self, study: Study, stored: Manifest | None) -> tuple[Manifest, list[Cell]]:
+    def apply(self, study: Study, stored: Manifest | None) -> tuple[Manifest, list[PlannedRun]]:
         """The whole study, with whatever has been added to it, and the chosen runs."""
         numbers = {}
         for name, kind in (("seeds", Seeds), ("batch_sizes", BatchSizes)):
@@ -62,7 +62,7 @@ class Scope:
             raise InputError(f"nothing can run: {first.strategy} declines {first.problem}: {first.reason}")
         return manifest, self._shard(cells)
 
-    def _shard(self, cells: list[Cell]) -> list[Cell]:
+    def _shard(self, cells: list[PlannedRun]) -> list[PlannedRun]:
         """By identity, so that a run stays in its shard when the study grows."""
         index, count = self.shard or (1, 1)
         if not 1 <= index <= count:

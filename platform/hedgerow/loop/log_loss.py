@@ -9,7 +9,7 @@ from hedgerow.contracts.problem import Problem
 from hedgerow.contracts.streams import stream
 from hedgerow.contracts.surrogate import Model
 from hedgerow.domain.space import Space
-from hedgerow.loop.measuring import measure
+from hedgerow.loop.evaluating.measuring import measure
 from hedgerow.numerics.arrays import Array
 
 

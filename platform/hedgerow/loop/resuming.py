@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from itertools import count
 
-from hedgerow.loop.calls import deserves_more_time
+from hedgerow.loop.evaluating.calls import deserves_more_time
+from hedgerow.loop.evaluating.outages import suspicious_streak
 from hedgerow.loop.job import Job
-from hedgerow.loop.outages import suspicious_streak
 from hedgerow.loop.rounds import Rounds
 from hedgerow.loop.rows import Events, Row, last_attempt, latest, of_kind
 

@@ -11,14 +11,14 @@ import numpy as np
 from hedgerow import numerics
 from hedgerow.contracts.proposal import Proposal, to_json
 from hedgerow.contracts.streams import stream
-from hedgerow.loop import outages
 from hedgerow.loop.clocks import DRAWS, Clock, SimulatedClock, WallClock, cpu_clock
-from hedgerow.loop.evaluators import Evaluator, Simulations
+from hedgerow.loop.evaluating import outages
+from hedgerow.loop.evaluating.evaluators import Evaluator, Simulations
+from hedgerow.loop.evaluating.measuring import with_outcomes
 from hedgerow.loop.importing import imported_run, recorded_results
 from hedgerow.loop.isolation import one_thread, threads
 from hedgerow.loop.job import Job, noise_scale
 from hedgerow.loop.log_loss import HeldOut
-from hedgerow.loop.measuring import with_outcomes
 from hedgerow.loop.memory import memory_after, stored_form
 from hedgerow.loop.provenance import hardware
 from hedgerow.loop.resuming import Past, resume

@@ -9,8 +9,8 @@ from hedgerow.contracts.strategy import Strategy
 from hedgerow.contracts.streams import stream
 from hedgerow.domain.domain import Design
 from hedgerow.domain.space import Space
-from hedgerow.loop.proposing import propose
-from hedgerow.loop.services import RoundServices
+from hedgerow.loop.proposing.round import propose
+from hedgerow.loop.proposing.services import RoundServices
 from hedgerow.loop.workers import Workers
 from hedgerow.numerics.arrays import Array
 

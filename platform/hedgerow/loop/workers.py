@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal, TypeVar
 
 from hedgerow.contracts.strategy import Strategy
-from hedgerow.loop.calls import Calls
+from hedgerow.loop.evaluating.calls import Calls
 
 Result = TypeVar("Result")
 Parallelism = Literal["auto", "runs", "nested"]

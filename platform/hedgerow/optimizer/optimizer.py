@@ -23,8 +23,8 @@ from hedgerow.contracts.surrogate import Model, Surrogate
 from hedgerow.domain.space import Space
 from hedgerow.errors import InputError
 from hedgerow.loop.isolation import one_thread
-from hedgerow.loop.observations import Observations
-from hedgerow.loop.services import RoundServices
+from hedgerow.loop.proposing.observations import Observations
+from hedgerow.loop.proposing.services import RoundServices
 from hedgerow.loop.state import State
 from hedgerow.loop.workers import Workers
 from hedgerow.numerics.arrays import Array

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 import pyarrow as pa
 
-from hedgerow.loop.calls import RESULT
-from hedgerow.loop.outages import suspicious_streak
+from hedgerow.loop.evaluating.calls import RESULT
+from hedgerow.loop.evaluating.outages import suspicious_streak
 from hedgerow.loop.rows import Row, latest, of_kind
 from hedgerow.store.log import Log
 from hedgerow.store.replay import KEY

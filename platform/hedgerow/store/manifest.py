@@ -73,7 +73,7 @@ class Published(BaseModel):
     source: str = ""
 
 
-class Cell(NamedTuple):
+class PlannedRun(NamedTuple):
     """One run of the grid."""
 
     run_id: str
@@ -85,7 +85,9 @@ class Cell(NamedTuple):
     seed: int
 
     @classmethod
-    def of(cls, problem: ProblemInfo, strategy: StrategyInfo, q: int, schedule: ScheduleName, seed: int) -> "Cell":
+    def of(
+        cls, problem: ProblemInfo, strategy: StrategyInfo, q: int, schedule: ScheduleName, seed: int
+    ) -> "PlannedRun":
         strategy_key = strategy.lasting_key if problem.simulator else strategy.key
         if strategy.imported:
             strategy_key = digest([strategy.key, strategy.imported_runs[strategy.place(problem.label, q, seed)]])
@@ -107,11 +109,11 @@ class Manifest(BaseModel):
     published: list[Published] = []
     baseline: str | None = None  # the label of the strategy that the others are compared with
 
-    def cells(self) -> Iterator[Cell]:
+    def cells(self) -> Iterator[PlannedRun]:
         """The planned runs, in the order of the tables."""
         declined = {(each.problem, each.strategy, each.batch_size, each.schedule) for each in self.declined}
         for problem, strategy, q, schedule in product(self.problems, self.strategies, self.batch_sizes, self.schedules):
             if (problem.label, strategy.label, q, schedule) not in declined:
                 for seed in self.seeds:
                     if not strategy.imported or strategy.place(problem.label, q, seed) in strategy.imported_runs:
-                        yield Cell.of(problem, strategy, q, schedule, seed)
+                        yield PlannedRun.of(problem, strategy, q, schedule, seed)

@@ -6,12 +6,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hedgerow.loop.calls import CallNames
+from hedgerow.loop.evaluating.calls import CallNames
 from hedgerow.loop.job import noise_scale
 from hedgerow.loop.rows import Row, last_attempt, latest
 from hedgerow.store.calls import without_run
 from hedgerow.store.log import Log
-from hedgerow.store.manifest import Cell, Manifest
+from hedgerow.store.manifest import Manifest, PlannedRun
 from hedgerow.store.replay import RunStates, by_run, gather
 from hedgerow.store.schema import LOG
 
@@ -49,7 +49,7 @@ def recovered_rows(log: Log, manifest: Manifest, tables: Mapping[str, pa.Table])
     return recovered
 
 
-def _events(cell: Cell, run: Row, rounds: list[Row], evaluations: list[Row]) -> list[Row]:
+def _events(cell: PlannedRun, run: Row, rounds: list[Row], evaluations: list[Row]) -> list[Row]:
     """One run's. Calls of a round that had not ended are kept apart from it."""
     start = {name: run[name] for name in ("settings", "versions", "hardware", "parallelism")}
     events = [start | {"kind": "start", "position": 0, "lineage": cell.lineage}]
@@ -69,7 +69,7 @@ def _events(cell: Cell, run: Row, rounds: list[Row], evaluations: list[Row]) -> 
     return events + [without_run(result) for result in results[first:] if result["call"]]
 
 
-def _proposal(cell: Cell, round: Row, evaluations: list[Row]) -> Row:
+def _proposal(cell: PlannedRun, round: Row, evaluations: list[Row]) -> Row:
     to_unit = cell.problem.space.shuffled(cell.seed).to_unit
     for member in round["members"] or []:
         member["nominations"] = to_unit(np.reshape(member["nominations"], (-1, len(evaluations[0]["x"])))).tolist()
@@ -83,7 +83,7 @@ def _proposal(cell: Cell, round: Row, evaluations: list[Row]) -> Row:
     }
 
 
-def _results(cell: Cell, evaluations: list[Row]) -> list[Row]:
+def _results(cell: PlannedRun, evaluations: list[Row]) -> list[Row]:
     problem = cell.problem
     names = CallNames(problem.simulator or "", problem.space, cell.seed, problem.noisy)
     scale = noise_scale(problem.noise, np.array([row["f"] for row in evaluations[: problem.initial]], ndmin=2))

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from hedgerow.loop.rounds import Rounds
 from hedgerow.loop.schedules import SCHEDULES
 from hedgerow.numerics.arrays import Indices
-from hedgerow.store.manifest import Cell
+from hedgerow.store.manifest import PlannedRun
 from hedgerow.store.schema import KINDS, LOG
 
 KEY = ["run_id", "epoch", "kind", "position"]
@@ -88,7 +88,7 @@ def _distinct(table: pa.Table, epochs: Indices) -> Events:
 class RunStates:
     """How far each cell's run has come. Whatever follows a gap, left by a damaged file, is set aside."""
 
-    def __init__(self, cells: Sequence[Cell], events: Mapping[str, Events]) -> None:
+    def __init__(self, cells: Sequence[PlannedRun], events: Mapping[str, Events]) -> None:
         runs = len(cells)
         self.rounds = rounds = _rounds(cells)
         self.starts, self.failures = events["start"], events["failure"]
@@ -107,7 +107,7 @@ class RunStates:
         self.started = (attempt >= 0) | self.failed | (self.begun > 0)
 
 
-def _rounds(cells: Sequence[Cell]) -> Rounds:
+def _rounds(cells: Sequence[PlannedRun]) -> Rounds:
     """Those of all these runs, as arrays."""
     schedules = [SCHEDULES[cell.schedule](cell.batch_size) for cell in cells]
     return Rounds(

@@ -20,7 +20,7 @@ from hedgerow.plugins.sources import Snapshot
 from hedgerow.store.files import Files
 from hedgerow.store.lock import locked
 from hedgerow.store.log import Log, check_format, from_parquet, to_parquet
-from hedgerow.store.manifest import Cell, Manifest
+from hedgerow.store.manifest import Manifest, PlannedRun
 from hedgerow.store.replay import KEY, RunStates, by_run, gather
 from hedgerow.store.schema import SCORING_VERSION, TABLES
 
@@ -68,11 +68,11 @@ class Store:
         written = None if self.log.damaged else self._written_tables(self.revision())
         return written or self._built_tables(self.references())
 
-    def progress(self, cells: Sequence[Cell]) -> RunStates:
+    def progress(self, cells: Sequence[PlannedRun]) -> RunStates:
         """How far these runs are. It reads every column, so that it notices any damage."""
         return RunStates(cells, gather(self.log.scan(), [cell.run_id for cell in cells], {}))
 
-    def finished_seconds(self, cells: Sequence[Cell]) -> dict[str, float]:
+    def finished_seconds(self, cells: Sequence[PlannedRun]) -> dict[str, float]:
         """The CPU seconds of those runs that are done, by run id."""
         columns = {kind: ["cpu_seconds"] for kind in ("proposal", "evaluation")}
         states = RunStates(
@@ -82,7 +82,7 @@ class Store:
         seconds = np.add(*(np.bincount(each.run, each.table["cpu_seconds"].to_numpy(), len(cells)) for each in steps))
         return {cells[run].run_id: seconds[run] for run in np.flatnonzero(states.done).tolist()}
 
-    def pasts(self, cells: Sequence[Cell]) -> Iterator[tuple[str, pa.Table]]:
+    def pasts(self, cells: Sequence[PlannedRun]) -> Iterator[tuple[str, pa.Table]]:
         """Run ids with rows that they may continue from: their own, and those of runs with another budget."""
         wanted: dict[str, set[str]] = defaultdict(set, {cell.run_id: {cell.run_id} for cell in cells})
         by_lineage = defaultdict(list)

@@ -15,7 +15,7 @@ from hedgerow.loop.job import noise_scale
 from hedgerow.numerics.arrays import Array, Indices
 from hedgerow.store.columns import as_table, matrix, numbers, overlaid, regrouped, vectors
 from hedgerow.store.log import Log
-from hedgerow.store.manifest import Cell, Manifest
+from hedgerow.store.manifest import Manifest, PlannedRun
 from hedgerow.store.replay import KEY, Events, RunStates, gather
 from hedgerow.store.schema import LOG, TABLES
 from hedgerow.store.scoring import HISTORIES, Scorer, with_yardstick
@@ -61,7 +61,7 @@ def build(log: Log, manifest: Manifest, references: dict[str, list[float]]) -> t
 class _ProblemTables:
     """One problem's rows. Runs are numbered by their place in `cells`, and their rows lie one run after another."""
 
-    def __init__(self, cells: Sequence[Cell], events: Mapping[str, Events]) -> None:
+    def __init__(self, cells: Sequence[PlannedRun], events: Mapping[str, Events]) -> None:
         self.cells, self.problem, self.space = cells, cells[0].problem, cells[0].problem.space
         self.states = states = RunStates(cells, events)
         self.run_ids = pa.array([cell.run_id for cell in cells])

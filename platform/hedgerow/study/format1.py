@@ -22,10 +22,10 @@ from pydantic import BaseModel
 from hedgerow.contracts.part import Part
 from hedgerow.contracts.problem import Problem
 from hedgerow.domain.domain import Design
-from hedgerow.loop.calls import CallNames
+from hedgerow.loop.evaluating.calls import CallNames
 from hedgerow.loop.rows import Events, Row, latest, of_kind
 from hedgerow.plugins.identity import Describer, all_options, at_built_in_default, digest, fingerprint, identity
-from hedgerow.store.manifest import Cell, Manifest, ProblemInfo, StrategyInfo
+from hedgerow.store.manifest import Manifest, PlannedRun, ProblemInfo, StrategyInfo
 from hedgerow.store.schema import LOG
 from hedgerow.store.store import Store
 from hedgerow.study.posing import PosedProblem, simulator_key
@@ -42,7 +42,9 @@ def carry_over(store: Store, study: Study, manifest: Manifest) -> None:
         return
     texts = [(store.files.read(path) or b"").decode(errors="replace") for path in store.files.sizes("sources")]
     present = {run_id for table in store.log.scan(["run_id"]) for run_id in table["run_id"].unique().to_pylist()}
-    moves: dict[str, tuple[Cell, Cell | None, str | None]] = {}  # by old id: the old run, the new one, the simulator
+    moves: dict[
+        str, tuple[PlannedRun, PlannedRun | None, str | None]
+    ] = {}  # by old id: the old run, the new one, the simulator
     references = store.references()
     for old_study in old_studies:
         strategies = {old.key: _same_strategy(old, study, manifest, texts) for old in old_study.strategies}
@@ -52,7 +54,7 @@ def carry_over(store: Store, study: Study, manifest: Manifest) -> None:
             heir = None
             # A cheap run stays valid only if no built-in code in it has changed.
             if problem and strategy and (simulator or strategy.key == strategy.lasting_key):
-                heir = Cell.of(problem, strategy, cell.batch_size, "batch", cell.seed)
+                heir = PlannedRun.of(problem, strategy, cell.batch_size, "batch", cell.seed)
             if problem and cell.problem.key in references:
                 store.freeze({problem.key: references[cell.problem.key]})
             if cell.run_id in present and (heir or simulator) and _new_id(cell, heir) not in present:
@@ -65,7 +67,7 @@ def carry_over(store: Store, study: Study, manifest: Manifest) -> None:
         store.log.append([pa.Table.from_pylist(rows, LOG)])
 
 
-def _moved(events: Events, old: Cell, heir: Cell | None, simulator: str | None) -> Iterator[Row]:
+def _moved(events: Events, old: PlannedRun, heir: PlannedRun | None, simulator: str | None) -> Iterator[Row]:
     names = CallNames(simulator or "", old.problem.space, old.seed, noisy=False)
     proposals = {row["position"]: row["points"] for row in of_kind(events, "proposal")}
     for (kind, index), row in sorted(events.items()):
@@ -81,7 +83,7 @@ def _moved(events: Events, old: Cell, heir: Cell | None, simulator: str | None) 
             yield row | {"run_id": _new_id(old, heir), "lineage": heir.lineage if heir and kind == "start" else None}
 
 
-def _new_id(old: Cell, heir: Cell | None) -> str:
+def _new_id(old: PlannedRun, heir: PlannedRun | None) -> str:
     """A run that the study lacks leaves only its calls, under an id of their own."""
     return heir.run_id if heir else digest(["calls", old.run_id])
 

@@ -13,8 +13,8 @@ from hedgerow.contracts.problem import Problem
 from hedgerow.contracts.streams import stream
 from hedgerow.domain.records import Records, read_records
 from hedgerow.domain.space import Space
+from hedgerow.loop.evaluating.measuring import measure
 from hedgerow.loop.job import Protocol
-from hedgerow.loop.measuring import measure
 from hedgerow.plugins.identity import digest, identity
 from hedgerow.plugins.sources import Snapshot
 from hedgerow.store.manifest import ProblemInfo

@@ -18,7 +18,7 @@ from hedgerow.loop.schedules import SCHEDULES
 from hedgerow.plugins import registry
 from hedgerow.plugins.identity import digest, identity
 from hedgerow.plugins.sources import OURS, Snapshot
-from hedgerow.store.manifest import Cell, Declined, Manifest, StrategyInfo
+from hedgerow.store.manifest import Declined, Manifest, PlannedRun, StrategyInfo
 from hedgerow.study import form as limits
 from hedgerow.study.document import read
 from hedgerow.study.entries import Entry, find_label, read_entries, settle
@@ -93,7 +93,7 @@ class Study:
             baseline=baseline,
         )
 
-    def job(self, cell: Cell) -> Job:
+    def job(self, cell: PlannedRun) -> Job:
         if (pair := (cell.problem.label, cell.strategy.label)) not in self._shared:
             self._shared[pair] = self._common_to_jobs(cell)
         own: dict[str, Any] = {"batch_size": cell.batch_size, "schedule_name": cell.schedule, "seed": cell.seed}
@@ -102,7 +102,7 @@ class Study:
             own["imported"] = self._imported[cell.strategy.label][place]
         return Job(cell.run_id, cell.lineage, **own, **self._shared[pair])
 
-    def resources(self, cell: Cell) -> tuple[Resources, Resources]:
+    def resources(self, cell: PlannedRun) -> tuple[Resources, Resources]:
         """What the run reserves, and what each of its evaluations does.
 
         An entry's own `resources` go to what it stands for. The study's go to the evaluations of an expensive problem,
@@ -117,7 +117,7 @@ class Study:
             return run, problem.keys.resources
         return run, Resources(cpus=run.cpus)
 
-    def _common_to_jobs(self, cell: Cell) -> dict[str, Any]:
+    def _common_to_jobs(self, cell: PlannedRun) -> dict[str, Any]:
         posed, strategy = self.problems[cell.problem.label], self.strategies[cell.strategy.label].part
         specs = {"problem": cell.problem.spec, "strategy": cell.strategy.spec}
         settings = {kind: {k: v for k, v in spec.items() if k != "label"} for kind, spec in specs.items()}

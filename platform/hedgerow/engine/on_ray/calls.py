@@ -16,7 +16,7 @@ from hedgerow.engine.on_ray.demand import ray_options
 from hedgerow.engine.on_ray.nested import ATTEMPTS, on_this_node, summary
 from hedgerow.engine.resources import Bundle
 from hedgerow.errors import StoreError
-from hedgerow.loop.calls import Call, Calls, deserves_more_time, lost, timed_out
+from hedgerow.loop.evaluating.calls import Call, Calls, deserves_more_time, lost, timed_out
 from hedgerow.loop.isolation import plain_signals
 from hedgerow.loop.rows import Row
 from hedgerow.plugins.parcel import Parcel

@@ -16,7 +16,7 @@ from hedgerow.engine.on_ray.nested import RayWorkers, release_actors, summary
 from hedgerow.engine.resources import ONE_CORE, Bundle
 from hedgerow.engine.task import Task, Update, VersionMismatch, perform
 from hedgerow.errors import InputError
-from hedgerow.loop.calls import Calls
+from hedgerow.loop.evaluating.calls import Calls
 from hedgerow.loop.isolation import plain_signals
 from hedgerow.loop.workers import Parallelism
 from hedgerow.plugins.parcel import Parcel

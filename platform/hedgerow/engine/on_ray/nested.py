@@ -13,8 +13,8 @@ from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 from hedgerow.contracts.part import Part
 from hedgerow.contracts.strategy import Strategy
 from hedgerow.contracts.surrogate import Surrogate
-from hedgerow.loop.calls import Calls
 from hedgerow.loop.clocks import cpu_clock
+from hedgerow.loop.evaluating.calls import Calls
 from hedgerow.loop.isolation import one_thread, plain_signals
 from hedgerow.loop.workers import Accounts, Parallelism, Result, Workers
 from hedgerow.plugins.parcel import Parcel

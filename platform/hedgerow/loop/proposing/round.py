@@ -8,9 +8,9 @@ from hedgerow.contracts.context import Context
 from hedgerow.contracts.proposal import Proposal, to_json
 from hedgerow.contracts.strategy import Strategy
 from hedgerow.domain.space import Space
-from hedgerow.loop.checking import checked_proposal
-from hedgerow.loop.observations import Observations
-from hedgerow.loop.services import RoundServices
+from hedgerow.loop.proposing.checking import checked_proposal
+from hedgerow.loop.proposing.observations import Observations
+from hedgerow.loop.proposing.services import RoundServices
 from hedgerow.loop.workers import Workers
 from hedgerow.numerics.arrays import Array, frozen
 

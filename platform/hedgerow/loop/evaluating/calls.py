@@ -10,8 +10,8 @@ import numpy as np
 
 from hedgerow.contracts.problem import Problem
 from hedgerow.domain.space import Space
+from hedgerow.loop.evaluating.measuring import failure, measure
 from hedgerow.loop.isolation import threads
-from hedgerow.loop.measuring import failure, measure
 from hedgerow.loop.rows import Row
 from hedgerow.plugins.identity import digest
 

@@ -6,10 +6,10 @@ from collections.abc import Container
 from typing import Any
 
 from hedgerow.contracts.problem import Problem
-from hedgerow.loop.calls import RESULT, Call, CallNames, Calls
+from hedgerow.loop.evaluating.calls import RESULT, Call, CallNames, Calls
+from hedgerow.loop.evaluating.measuring import measure
 from hedgerow.loop.isolation import threads
 from hedgerow.loop.job import Job
-from hedgerow.loop.measuring import measure
 from hedgerow.loop.rows import Row
 from hedgerow.numerics.arrays import Array
 

@@ -14,8 +14,8 @@ from hedgerow.contracts.surrogate import Model, Surrogate, output_scale
 from hedgerow.domain.domain import Domain
 from hedgerow.errors import InputError
 from hedgerow.loop.isolation import seeded
-from hedgerow.loop.joined import Joined
-from hedgerow.loop.penalties import penalties
+from hedgerow.loop.modelling.joined import Joined
+from hedgerow.loop.modelling.penalties import penalties
 from hedgerow.numerics.arrays import Array, Indices
 from hedgerow.numerics.gp.categories import Categories
 
@@ -60,7 +60,10 @@ def fit_model(
         if failed.any():
             failed[failed] = domain.is_new(x[failed], x[has_value])  # a failure is void where another try gave a value
         if failed.any():
-            from hedgerow.loop.failures import Avoiding, fit_risk  # it loads compiled code that most runs never need
+            from hedgerow.loop.modelling.failures import (  # it loads compiled code that most runs never need
+                Avoiding,
+                fit_risk,
+            )
 
             tried, last = failed | has_value, warm.get(f"failures {name}")
             risk, new_warm[f"failures {name}"] = fit_risk(x[tried], failed[tried], categories, last, rng)

@@ -13,11 +13,11 @@ from hedgerow.contracts.context import Context, Item, Nomination, Result, Subjec
 from hedgerow.contracts.strategy import ModelBased, Strategy
 from hedgerow.contracts.streams import stream
 from hedgerow.contracts.surrogate import Model, Surrogate
-from hedgerow.loop.checking import checked_proposal
 from hedgerow.loop.clocks import cpu_clock
 from hedgerow.loop.isolation import seeded
-from hedgerow.loop.modelling import fit_model, penalised_values
-from hedgerow.loop.observations import Observations
+from hedgerow.loop.modelling.fitting import fit_model, penalised_values
+from hedgerow.loop.proposing.checking import checked_proposal
+from hedgerow.loop.proposing.observations import Observations
 from hedgerow.loop.workers import Accounts, Workers
 from hedgerow.numerics.arrays import Array, Indices
 from hedgerow.plugins.identity import digest, identity

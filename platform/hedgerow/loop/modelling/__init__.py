@@ -1,0 +1,1 @@
+"""From observations, with their failures and gaps, to a model."""
