@@ -1,19 +1,19 @@
 name: auto-tuning
 description: The problems on which auto was tuned, and auto without each of its parts.
 problems:
-  - {use: zdt2, noise: 0.01, label: zdt2}
-  - {use: zdt6, noise: 0.01, label: zdt6}
+  - {use: zdt2, noise: {of_range: 0.01}, label: zdt2}
+  - {use: zdt6, noise: {of_range: 0.01}, label: zdt6}
   - dtlz2
-  - {use: branin-currin, noise: 0.01, label: branin-currin}
-  - {use: vehicle-crash, noise: 0.01, label: vehicle-crash}
+  - {use: branin-currin, noise: {of_range: 0.01}, label: branin-currin}
+  - {use: vehicle-crash, noise: {of_range: 0.01}, label: vehicle-crash}
   - vlmop2
   - welded-beam
   - speed-reducer
   - marine-design
-  - {use: zdt4, noise: 0.01, label: zdt4}
-  - {use: dtlz1, noise: 0.01, label: dtlz1}
+  - {use: zdt4, noise: {of_range: 0.01}, label: zdt4}
+  - {use: dtlz1, noise: {of_range: 0.01}, label: dtlz1}
   - {use: pymoo, name: wfg7, n_variables: 6, n_objectives: 2, label: wfg7}
-  - {use: pymoo, name: wfg5, n_variables: 6, n_objectives: 2, noise: 0.01, label: wfg5}
+  - {use: pymoo, name: wfg5, n_variables: 6, n_objectives: 2, noise: {of_range: 0.01}, label: wfg5}
   - {use: moved, problem: {use: zdt2, n_variables: 5}, instance: 1, label: zdt2-shifted}
   - {use: moved, problem: {use: dtlz2, n_variables: 5, n_objectives: 2, reference: 2}, angle: 45, instance: 1,
      label: dtlz2-rotated}
