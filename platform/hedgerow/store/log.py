@@ -20,7 +20,8 @@ _OURS = re.compile(r"log/[0-9a-f]{16}-[0-9a-f]{8}\.parquet")  # other files ther
 
 def to_parquet(table: pa.Table) -> memoryview:
     sink = pa.BufferOutputStream()
-    pq.write_table(table, sink, compression="zstd", write_page_checksum=True)
+    texts = [field.name for field in table.schema if field.type == pa.string()]  # numbers seldom repeat
+    pq.write_table(table, sink, compression="zstd", use_dictionary=texts, write_page_checksum=True)
     return memoryview(sink.getvalue())
 
 

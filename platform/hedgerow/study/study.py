@@ -176,7 +176,7 @@ def _raised_versions(strategy: Strategy) -> dict[str, int]:
     for surrogate in [] if strategy.is_built_in() else registry.registered("surrogate"):
         if surrogate.module.partition(".")[0] in OURS:
             raised |= surrogate.load()().raised_versions()
-    return raised
+    return dict(sorted(raised.items()))
 
 
 def _engine(strategy: Strategy) -> str:
