@@ -4,7 +4,8 @@ import logging
 from collections.abc import Mapping
 from hashlib import sha256
 from pathlib import Path
-from uuid import uuid4
+
+from hedgerow import write_whole
 
 _RECORD = ".written"  # a line for each file that we wrote: its name, and the digest of what we put in it
 
@@ -23,7 +24,7 @@ def write_own(folder: Path, files: Mapping[str, bytes]) -> None:
     for name in ours.keys() - wanted.keys():
         (folder / name).unlink(missing_ok=True)
     for name in written:
-        replace(folder / name, files[name])
+        write_whole(folder / name, files[name])
     _record(folder, list(written.items()))
     for name in sorted(theirs):
         logging.getLogger("hedgerow").warning(
@@ -41,7 +42,7 @@ def _own(folder: Path) -> dict[str, str]:
 
 
 def _record(folder: Path, entries: list[tuple[str, str]]) -> None:
-    replace(folder / _RECORD, "".join(f"{name} {digest}\n" for name, digest in entries).encode())
+    write_whole(folder / _RECORD, "".join(f"{name} {digest}\n" for name, digest in entries).encode())
 
 
 def _digest(content: bytes) -> str:
@@ -50,13 +51,3 @@ def _digest(content: bytes) -> str:
 
 def _digest_of(path: Path) -> str:
     return _digest(path.read_bytes()) if path.is_file() else ""
-
-
-def replace(path: Path, content: bytes) -> None:
-    """A reader sees the old file or the new one, never a part."""
-    draft = path.with_name(f".{uuid4().hex}.tmp")
-    try:
-        draft.write_bytes(content)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)

@@ -9,10 +9,9 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from hedgerow import InputError, Results, analysis
+from hedgerow import InputError, Results, analysis, write_whole
 from hedgerow_dashboards import export
 from hedgerow_dashboards.figures import Figure
-from hedgerow_dashboards.folder import replace
 from hedgerow_dashboards.page import Page, View, describe
 from hedgerow_dashboards.shell import POLICY, STATIC, masthead, plotly_script
 from hedgerow_dashboards.tables import Table
@@ -62,7 +61,7 @@ def write_report(
         if report.exists() and _TITLE_END.encode() not in report.read_bytes():
             raise InputError(f"Hedgerow did not write {report}, and will not replace it; choose another --out")
         export.write_tables(tables, out / "tables", width)
-        replace(report, _document(selection, index, packed).encode(errors="replace"))
+        write_whole(report, _document(selection, index, packed).encode(errors="replace"))
         if figures:
             export.write_figures(drawn.values(), out / "figures", figures, width, _token(results))
         elif (out / "figures").exists():
