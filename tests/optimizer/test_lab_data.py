@@ -76,7 +76,7 @@ def test_a_sheet_marks_failures_by_a_word_and_may_plan_its_own_rows(tmp_path):
     optimizer = lab()
     for _ in range(2):
         optimizer.tell(write(tmp_path / "s.csv", "Temp, minutes,yield,purity,who\n30,2,Failed,,Ann\n40,3,,\n,,,\n"))
-        assert optimizer.observations.fillna("-").values.tolist() == [[30, 2, "-", "-", "Ann"]]
+        assert optimizer.observations.astype(object).fillna("-").values.tolist() == [[30, 2, "-", "-", "Ann"]]
         assert optimizer.pending.values.tolist() == [pytest.approx([40, 3])]
 
 

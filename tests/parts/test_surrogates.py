@@ -41,7 +41,7 @@ def log_posterior(gp):
 def test_gp_predicts_as_gpytorch_does(kernel):
     x, y = observations()
     ours = fit({"use": "gp", "kernel": kernel}, x, y)
-    theirs = BotorchModel(ModelListGP(*map(stock_gp, ours.processes)), x, y)
+    theirs = BotorchModel(ModelListGP(*map(stock_gp, ours.processes)), ours.x, ours.y)
     assert_allclose(ours.noise(), theirs.noise(), rtol=1e-6)
     for a, b in [(ours, theirs), (ours.believe(POINTS[:2]), theirs.believe(POINTS[:2]))]:
         assert_allclose(a.y, b.y, rtol=1e-6)
@@ -55,7 +55,7 @@ def test_likelihood_and_its_gradient_are_gpytorchs(kernel):
     gp = stock_gp(fit({"use": "gp", "kernel": kernel}, x, y).processes[0])
     lengthscales, noise = gp.covar_module.raw_lengthscale, gp.likelihood.noise_covar.raw_noise
     theta = np.log([0.4, 0.9, 0.6, 1, 0.02])
-    value, gradient, constant = Likelihood(x, gp.train_targets.numpy(), kernel == "matern", True)(theta)
+    value, gradient, constant = Likelihood(gp.train_inputs[0].numpy(), gp.train_targets.numpy(), kernel == "matern", True)(theta)
     lengthscales.data, noise.data = torch.tensor(np.exp(theta[None, :3])), torch.tensor(np.exp(theta[4:]))
     gp.mean_module.raw_constant.data.fill_(constant)
     expected = -gp.likelihood(gp.train()(*gp.train_inputs)).log_prob(gp.train_targets)

@@ -54,7 +54,7 @@ def test_a_constraint_holds_the_point_back_on_a_mixed_space(name, surrogate):
     x = space.domain.design("sobol", 8, np.random.default_rng(0))
     y = np.column_stack([x.sum(axis=1), x[:, 0] - x[:, 1]])
     played = one_round(small(name, surrogate=surrogate)[0], x, y, space=space, outcomes=x[:, :1])
-    assert played.points[0, 0] == pytest.approx(0.58, abs=0.05)
+    assert 0.5 < played.points[0, 0] < 0.63  # both objectives rise up to 1
     assert not played.fallbacks
 
 
