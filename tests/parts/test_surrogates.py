@@ -55,7 +55,9 @@ def test_likelihood_and_its_gradient_are_gpytorchs(kernel):
     gp = stock_gp(fit({"use": "gp", "kernel": kernel}, x, y).processes[0])
     lengthscales, noise = gp.covar_module.raw_lengthscale, gp.likelihood.noise_covar.raw_noise
     theta = np.log([0.4, 0.9, 0.6, 1, 0.02])
-    value, gradient, constant = Likelihood(gp.train_inputs[0].numpy(), gp.train_targets.numpy(), kernel == "matern", True)(theta)
+    value, gradient, constant = Likelihood(
+        gp.train_inputs[0].numpy(), gp.train_targets.numpy(), kernel == "matern", True
+    )(theta)
     lengthscales.data, noise.data = torch.tensor(np.exp(theta[None, :3])), torch.tensor(np.exp(theta[4:]))
     gp.mean_module.raw_constant.data.fill_(constant)
     expected = -gp.likelihood(gp.train()(*gp.train_inputs)).log_prob(gp.train_targets)

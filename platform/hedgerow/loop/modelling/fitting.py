@@ -41,7 +41,7 @@ def fit_model(
     y = np.where(np.isfinite(y), y, np.nan)
     order = np.lexsort(np.hstack([x, y]).T[::-1])  # so that the order of telling cannot matter, to the last bit
     x, y, chosen, categories = x[order], y[order], chosen[order], _categories(x, domain)
-    penalised = penalised_values(x, y, domain)
+    penalised = penalised_values(x, y, domain, categories)
     penalised &= (chosen[:, None] & ~penalised & ~np.isnan(y)).any(axis=0)  # unless nothing else is left
     for _ in range(penalised[chosen].sum()):
         fallback(PENALTY)
@@ -83,9 +83,9 @@ def fit_model(
     return Joined(x[held], filled[held], members, places, fit_plain), new_warm
 
 
-def penalised_values(x: Array, y: Array, domain: Domain) -> NDArray[np.bool_]:
+def penalised_values(x: Array, y: Array, domain: Domain, categories: Categories | None = None) -> NDArray[np.bool_]:
     """Which of n × M values stand for "invalid"."""
-    categories = _categories(x, domain)
+    categories = categories or _categories(x, domain)
     return np.column_stack([penalties(x, values, categories) for values in y.T])
 
 

@@ -6,7 +6,8 @@ import numba
 import numpy as np
 
 _ROUND = 1.5 * 2.0**52  # adding it leaves the nearest integer in the low bits
-_EXP_SERIES = tuple(1 / math.factorial(k) for k in range(13, -1, -1))
+_EXP_PAIRS = tuple((1 / math.factorial(k), 1 / math.factorial(k + 1)) for k in range(10, 1, -2))
+_EXP_LAST_PAIR = 1 / math.factorial(12), 1 / math.factorial(13)
 _ATANH_SERIES = tuple(2 / k for k in range(19, 0, -2))
 _ROOT_HALF = int(np.float64(math.sqrt(0.5)).view(np.int64))
 
@@ -18,9 +19,10 @@ def exp(x: float) -> float:
     shifted = x * 1.4426950408889634 + _ROUND
     k = shifted - _ROUND
     r = x - k * 0.6931471803691238 - k * 1.9082149292705877e-10
-    series = 0.0
-    for coefficient in _EXP_SERIES:
-        series = series * r + coefficient
+    square, (even, odd) = r * r, _EXP_LAST_PAIR  # two chains of products, which the processor runs side by side
+    for of_even, of_odd in _EXP_PAIRS:
+        even, odd = even * square + of_even, odd * square + of_odd
+    series = 1 + (r + square * (even + r * odd))
     return series * np.int64((np.float64(shifted).view(np.int64) + 1023) << 52).view(np.float64)
 
 
