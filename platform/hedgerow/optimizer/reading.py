@@ -32,8 +32,8 @@ def read_told(x: Any, y: Any, space: Space) -> Told:
         table = _as_frame(x, list(space.variables), "variable") if isinstance(x, Mapping) else x
         records, waiting, others = read_records(table, space)
         return Told(records, _extras(others), waiting & (not isinstance(x, Mapping)), not isinstance(x, Mapping))
-    if records := _plain_numbers(x, y, space):
-        return Told(records, [{} for _ in records.x], np.zeros(len(records), dtype=bool), is_table=False)
+    if plain := _plain_numbers(x, y, space):
+        return Told(plain, [{} for _ in plain.x], np.zeros(len(plain), dtype=bool), is_table=False)
     points = _as_frame(x, list(space.variables), "variable")
     results = _as_frame(_aligned(y, x), [*space.objectives, *space.outcomes], "objective", len(points))
     if len(results) != len(points):
