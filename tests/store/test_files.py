@@ -1,5 +1,6 @@
 import os
 import signal
+import threading
 import time
 
 import pandas as pd
@@ -65,6 +66,11 @@ def test_an_interrupted_upload_is_whole(bucket, moment):
             time.sleep(0.1)
 
     files, bucket.fault = Files(bucket.store), interrupt
+    earlier = set(threading.enumerate())
     with pytest.raises(KeyboardInterrupt):
         files.write("file", b"all of it")
+    # A signal that comes while the upload's thread starts leaves it running; Python would wait for it at exit.
+    for thread in set(threading.enumerate()) - earlier:
+        if thread.name.startswith("ThreadPoolExecutor"):
+            thread.join()
     assert files.read("file") == b"all of it"
